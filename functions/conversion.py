@@ -1,0 +1,24 @@
+"""Bytes to a scanned document: plain synchronous code with no network and no cache."""
+
+from dataclasses import fields
+from hashlib import sha256
+
+from functions.formats import read
+from functions.model.document import Content, Document, Draft, Options, Source, join_markdown
+from functions.safety.scan import inspect
+
+
+def to_document(source: Source, options: Options) -> Document:
+    """Raises `FetchError` for content that cannot be read. A page with no content gives a document with no blocks."""
+    draft = read(source, options)
+    draft.metadata.status_code = source.status_code
+    return seal(draft)
+
+
+def seal(draft: Draft) -> Document:
+    content = {field.name: getattr(draft, field.name) for field in fields(Content)}
+    return Document(**content, safety=inspect(draft), content_hash=content_hash(draft))
+
+
+def content_hash(content: Content) -> str:
+    return "sha256:" + sha256(join_markdown(content.blocks).encode()).hexdigest()

@@ -1,0 +1,1 @@
+"""HTML to blocks: one parse, one walk."""

@@ -1,0 +1,1 @@
+"""Writing GitHub-flavoured Markdown in which a page's text stays text."""

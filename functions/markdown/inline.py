@@ -1,0 +1,69 @@
+"""Inline Markdown. Callers clean the text first: removing a character later could join two halves of markup."""
+
+import re
+
+from ada_url import URL
+
+_LINK_SCHEMES = ("https:", "http:", "mailto:", "tel:", "ftp:")
+_MAY_BE_MARKUP = re.compile(r"[\\`*_\[<&~]")
+_MARKUP = re.compile(
+    r"""[`\[]
+    | \\(?![^\W_])
+    | (?<![ ])\* | \*(?![ ])
+    | (?<![^\W_])_ | _(?![^\W_])
+    | <(?![ ])(?![\d=-][^@\s]*(?:\s|$))
+    | &(?=\#?\w{1,32};)
+    | (?<![ ])~ | ~(?![ \d])""",
+    re.VERBOSE,
+)
+_BLOCK_START = re.compile(
+    r"^(?:(\d{1,9})(?=[.)](?:\s|$))|(?=\#{1,6}(?:\s|$)|>|[-+*](?:\s|$)|[-=:| ]*[-=][-=:| ]*$))", re.M
+)
+_BACKTICKS = re.compile(r"`+")
+_UNSAFE_IN_TARGET = re.compile(r"[\s<>\\|`\"]|&(?=\#?\w{1,32};)")
+_BALANCED = re.compile(r"(?:[^()]++|\([^()]*+\))*+")
+
+
+def escape(text: str) -> str:
+    """Text that stays text inside a line."""
+    return _MARKUP.sub(r"\\\g<0>", text) if _MAY_BE_MARKUP.search(text) else text
+
+
+def escape_line_starts(markdown: str) -> str:
+    """Inline Markdown in which no line opens a heading, list, quote, rule or table."""
+    return _BLOCK_START.sub(r"\1\\", markdown)
+
+
+def longest_backtick_run(text: str) -> int:
+    return max(map(len, _BACKTICKS.findall(text)), default=0)
+
+
+def code_span(text: str) -> str:
+    ticks = "`" * (longest_backtick_run(text) + 1)
+    pad = " " if len(ticks) > 1 else ""
+    return f"{ticks}{pad}{text}{pad}{ticks}"
+
+
+def absolute_url(reference: str, base: str | None) -> str | None:
+    """Where a link leads, as a browser resolves it; None for `javascript:`, `data:` and what cannot be resolved."""
+    try:
+        url = URL(reference, base).href
+    except ValueError:
+        return None
+    return url if url.startswith(_LINK_SCHEMES) else None
+
+
+def link(label: str, url: str) -> str:
+    """`label` is inline Markdown whose literal `]` are escaped, and `url` comes from `absolute_url`."""
+    target = _UNSAFE_IN_TARGET.sub(lambda found: "\\&" if found[0] == "&" else f"%{ord(found[0]):02X}", url)
+    if not _BALANCED.fullmatch(target):
+        target = target.replace("(", "%28").replace(")", "%29")
+    return f"[{label}]({target})"
+
+
+def escape_label(text: str) -> str:
+    return escape(text).replace("]", "\\]")
+
+
+def image(alt: str, url: str) -> str:
+    return "!" + link(escape_label(alt), url)

@@ -1,0 +1,146 @@
+"""A page on its way through conversion: `Source` (bytes), `Draft` (read), `Document` (scanned and hashed)."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+BlockType = Literal["heading", "paragraph", "list", "code", "table", "quote", "image"]
+Kind = Literal["html", "json", "xml", "csv", "plain_text", "markdown", "pdf", "office"]
+RiskLevel = Literal["OK", "MEDIUM", "HIGH"]
+ExtractionMode = Literal["heuristic", "llm", "trafilatura"]
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """What a server or a browser gave us."""
+
+    body: bytes | str
+    url: str | None = None
+    content_type: str | None = None
+    status_code: int | None = None
+    redirected_from: str | None = None
+    rendered: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    """The request's settings that change what is extracted."""
+
+    selector: str | None = None
+    whole_page: bool = False
+    mode: ExtractionMode = "heuristic"
+
+
+@dataclass(slots=True)
+class Block:
+    """One top-level Markdown block. Its id is its position in the document."""
+
+    type: BlockType
+    markdown: str
+    text: str
+    level: int | None = None
+    anchors: tuple[str, ...] = ()
+    """The URL fragments that lead here."""
+
+
+@dataclass(slots=True)
+class Metadata:
+    title: str = ""
+    byline: str | None = None
+    published_at: str | None = None
+    lang: str | None = None
+    site_name: str = ""
+    description: str | None = None
+    canonical_url: str | None = None
+    image: str | None = None
+    status_code: int | None = None
+    content_type: str | None = None
+    fetched_at: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    url: str
+    anchor: str
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    pattern: str
+    severity: Literal["high", "medium"]
+    snippet: str
+    source: str
+    """`body`, `hidden`, `link` or `metadata:<field>`."""
+
+
+@dataclass(slots=True)
+class Sanitization:
+    hidden_elements: int = 0
+    offscreen_elements: int = 0
+    nonprinting_chars: int = 0
+
+
+@dataclass(slots=True)
+class Safety:
+    risk_level: RiskLevel = "OK"
+    matches: list[Match] = field(default_factory=list)
+    sanitization: Sanitization = field(default_factory=Sanitization)
+
+
+@dataclass(frozen=True, slots=True)
+class EdgeCase:
+    type: Literal["bot_block", "paywall", "login_wall"]
+    detail: str
+
+
+@dataclass(frozen=True, slots=True)
+class Omission:
+    """Content that was not read."""
+
+    what: str
+    why: str
+    how: str
+
+
+@dataclass(slots=True)
+class Removed:
+    """What a reader would not have seen. It is counted and scanned, and never returned."""
+
+    counts: Sanitization = field(default_factory=Sanitization)
+    texts: list[str] = field(default_factory=list)
+
+
+@dataclass(slots=True, kw_only=True)
+class Content:
+    kind: Kind
+    blocks: list[Block]
+    metadata: Metadata = field(default_factory=Metadata)
+    links: list[Link] = field(default_factory=list)
+    """The http(s) links of the content, absolute, internal ones too, each URL once."""
+    edge_case: EdgeCase | None = None
+    omitted: list[Omission] = field(default_factory=list)
+    js_hint: bool = False
+    extraction_used: ExtractionMode = "heuristic"
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(slots=True, kw_only=True)
+class Draft(Content):
+    """What a format's reader returns: clean text that has not been scanned yet."""
+
+    removed: Removed = field(default_factory=Removed)
+
+
+@dataclass(slots=True, kw_only=True)
+class Document(Content):
+    """The whole sanitised page. Every output is a view of it."""
+
+    safety: Safety
+    content_hash: str
+
+
+def join_markdown(blocks: list[Block]) -> str:
+    return "\n\n".join([block.markdown for block in blocks])
+
+
+def join_text(blocks: list[Block]) -> str:
+    return "\n\n".join([block.text for block in blocks if block.text])

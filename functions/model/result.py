@@ -1,0 +1,86 @@
+"""What callers get back."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from functions.model.document import BlockType, Document, EdgeCase, ExtractionMode, Link, Metadata, Omission, Safety
+from functions.model.errors import ErrorInfo
+
+
+@dataclass(slots=True)
+class Timings:
+    fetch: int = 0
+    parse_transform: int = 0
+    server_total: int = 0
+
+
+@dataclass(slots=True)
+class Diagnostics:
+    render_mode_used: Literal["http", "browser"] | None = None
+    scheme_used: str | None = None
+    extraction_used: ExtractionMode | None = None
+    fallbacks: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    cache_hit: bool = False
+    revalidated: bool = False
+    retried: bool = False
+    js_hint: bool = False
+    llms_txt_available: bool | None = None
+    llms_txt_replaced: bool = False
+    timings_ms: Timings = field(default_factory=Timings)
+
+
+@dataclass(slots=True, kw_only=True)
+class Outcome:
+    """How a request ended, before any view is applied. An error may come with a document, as a block page does."""
+
+    request_url: str
+    trace_id: str
+    resolved_url: str | None = None
+    final_url: str | None = None
+    status_code: int | None = None
+    fetched_at: str | None = None
+    document: Document | None = None
+    edge_case: EdgeCase | None = None
+    """A wall or block that was met before there was a document."""
+    error: ErrorInfo | None = None
+    diagnostics: Diagnostics = field(default_factory=Diagnostics)
+
+
+@dataclass(slots=True)
+class ResultBlock:
+    id: int
+    type: BlockType
+    level: int | None
+    text: str
+
+
+@dataclass(slots=True)
+class Paging:
+    next_cursor: str | None = None
+    total_tokens: int = 0
+    truncated_at: int | None = None
+
+
+class FetchResult(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+    request_url: str
+    resolved_url: str | None = None
+    final_url: str | None = None
+    status: Literal["ok", "error"]
+    trace_id: str
+    metadata: Metadata = Field(default_factory=Metadata)
+    markdown: str = ""
+    text: str = ""
+    blocks: list[ResultBlock] = Field(default_factory=list)
+    content_hash: str | None = None
+    links: list[str] | dict[str, list[Link]] = Field(default_factory=list)
+    safety: Safety = Field(default_factory=Safety)
+    edge_case: EdgeCase | None = None
+    omitted: list[Omission] = Field(default_factory=list)
+    paging: Paging = Field(default_factory=Paging)
+    diagnostics: Diagnostics = Field(default_factory=Diagnostics)
+    error: ErrorInfo | None = None

@@ -1,0 +1,1 @@
+"""Defences against what a page may do to the model that reads it."""
