@@ -21,4 +21,4 @@ def seal(draft: Draft) -> Document:
 
 
 def content_hash(content: Content) -> str:
-    return "sha256:" + sha256(join_markdown(content.blocks).encode()).hexdigest()
+    return "sha256:" + sha256(join_markdown(content.blocks + content.overflow).encode()).hexdigest()

@@ -113,6 +113,8 @@ class Removed:
 class Content:
     kind: Kind
     blocks: list[Block]
+    overflow: list[Block] = field(default_factory=list)
+    """Blocks past what is shown by default, such as a CSV file's later rows. A cursor reaches them."""
     metadata: Metadata = field(default_factory=Metadata)
     links: list[Link] = field(default_factory=list)
     """The http(s) links of the content, absolute, internal ones too, each URL once."""

@@ -1,0 +1,1 @@
+"""Rebuilds the learned models that ship with the package."""
