@@ -1,26 +1,52 @@
 """The one request model of the library, CLI, HTTP API, MCP tool and Lambda events."""
 
-from typing import Literal
+import os
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, SecretStr
+from pydantic import AfterValidator, Field, SecretStr, ValidationError, field_validator, model_validator
 
 from functions.model.document import ExtractionMode, Options
+from functions.model.errors import FetchError
+from functions.model.validation import Model, describe
+
+_FRAMING_HEADERS = {"connection", "content-length", "transfer-encoding", "upgrade", "te", "expect"}
 
 
-class RequestSettings(BaseModel):
+def header_value(value: str) -> str:
+    value = value.strip()
+    if re.search(r"[\x00-\x08\x0a-\x1f\x7f\ud800-\udfff]", value):
+        raise ValueError("a header value cannot hold a line break or a control character")
+    return value
+
+
+def _headers(headers: dict[str, str]) -> dict[str, str]:
+    for name in headers:
+        # A malformed name is not quoted: it may be a whole header line, secret and all.
+        if not re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name, re.ASCII):  # RFC 9110 5.1
+            raise ValueError("a header name is one word of letters, digits and hyphens, with no colon or space")
+        if name.lower() in _FRAMING_HEADERS:
+            raise ValueError(f"{name} is set by the HTTP client")
+    return {name: header_value(value) for name, value in headers.items()}
+
+
+Headers = Annotated[dict[str, str], AfterValidator(_headers)]
+Token = Annotated[SecretStr, AfterValidator(lambda token: SecretStr(header_value(token.get_secret_value())))]
+
+
+class RequestSettings(Model):
     """Every field but the URL, which is also what `[request_defaults]` may hold."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
     scheme_policy: Literal["auto", "https", "http"] = "auto"
     render_mode: Literal["auto", "http", "browser"] = "auto"
     selector: str | None = None
     whole_page: bool = False
-    timeout_ms: int = Field(15_000, ge=1)
-    headers: dict[str, str] = Field(default_factory=dict, repr=False)
-    auth_token: SecretStr | None = None
-    user_agent: str | None = None
-    retries: int = Field(1, ge=0)
+    timeout_ms: int = Field(15_000, ge=1, le=86_400_000)
+    headers: Headers = Field(default_factory=dict, repr=False)
+    auth_token: Token | None = None
+    user_agent: Annotated[str, AfterValidator(header_value)] | None = None
+    retries: int = Field(1, ge=0, le=100)
     max_body_size: int = Field(25 * 2**20, ge=1)
     cache_mode: Literal["default", "refresh", "only-if-cached"] = "default"
     prefer_cache: bool = True
@@ -40,10 +66,47 @@ class RequestSettings(BaseModel):
     query: str | None = None
     extraction_mode: ExtractionMode = "heuristic"
 
+    @model_validator(mode="before")
+    @classmethod
+    def _null_is_unset(cls, fields: Any) -> Any:
+        if not isinstance(fields, Mapping):
+            return fields
+        return {name: value for name, value in fields.items() if value is not None or name not in cls.model_fields}
+
+    @field_validator("cache_dir", mode="before")
+    @classmethod
+    def _path_as_text(cls, value: Any) -> Any:
+        return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+    @property
+    def needs_page_itself(self) -> bool:
+        """Neither llms.txt nor a server's Markdown version will do."""
+        return bool(self.selector) or self.whole_page or self.render_mode == "browser"
+
     @property
     def options(self) -> Options:
         return Options(self.selector, self.whole_page, self.extraction_mode)
 
 
 class FetchRequest(RequestSettings):
-    url: str
+    url: str = Field(repr=False)  # it may hold a password
+
+
+Settings = TypeVar("Settings", bound=RequestSettings)
+
+
+def parse_request(fields: object) -> FetchRequest:
+    """Raises `FetchError` (`invalid_request`), in one line that quotes no value."""
+    return _parse(FetchRequest, fields)
+
+
+def parse_settings(fields: object) -> RequestSettings:
+    """`parse_request` for fields without a URL."""
+    return _parse(RequestSettings, fields)
+
+
+def _parse(model: type[Settings], fields: object) -> Settings:
+    try:
+        return model.model_validate(fields)
+    except ValidationError as error:
+        raise FetchError("invalid_request", describe(error, model, "field"), "Correct the request.") from None

@@ -1,0 +1,1 @@
+"""Runs the handlers in this process: one request, or a batch."""
