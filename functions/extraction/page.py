@@ -1,32 +1,110 @@
-"""Reads an HTML page."""
+"""Reads an HTML page: the passes, in order."""
 
-from selectolax.lexbor import LexborHTMLParser
+from dataclasses import dataclass
 
-from functions.extraction.metadata import describe, read_declared
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+
+from functions.extraction.content.selection import main_content
+from functions.extraction.layout import Layout, lay_out
+from functions.extraction.maths import has_typesetter, unwrap_maths
+from functions.extraction.metadata import Declared, describe, read_declared
 from functions.extraction.obstacles import note_obstacles
+from functions.extraction.selector import mark_matches, marked_roots
+from functions.extraction.structure import Structure
+from functions.extraction.tabs import label_tabs
+from functions.extraction.title import with_title
 from functions.extraction.visibility import compose, remove_hidden
-from functions.markdown.blocks import paragraph, plain
-from functions.model.document import Block, Draft, Link, Options, Removed, Source
-from functions.safety.unicode import clean
+from functions.extraction.writing.blocks import BlockWriter
+from functions.extraction.writing.inline import InlineWriter
+from functions.markdown.inline import absolute_url
+from functions.model.document import Block, Draft, Link, Metadata, Options, Removed, Source
+
+
+@dataclass(slots=True)
+class VisiblePage:
+    """A page with its hidden parts gone, before any content is chosen."""
+
+    tree: LexborHTMLParser
+    base: str | None
+    declared: Declared
+    metadata: Metadata
+    removed: Removed
+    layout: Layout
+
+
+def visible_page(html: str, source: Source, selector: str | None = None) -> VisiblePage:
+    tree, removed = _parse(html), Removed()
+    base = _base_url(tree, source.url)
+    compose(tree)
+    if selector:
+        mark_matches(tree, selector)
+    declared = read_declared(tree)
+    unwrap_maths(tree, html)
+    remove_hidden(tree, removed, rendered=source.rendered)
+    metadata = describe(declared, tree, base, removed)
+    if not selector:
+        label_tabs(tree, html)
+    return VisiblePage(tree, base, declared, metadata, removed, lay_out([_root(tree)]))
 
 
 def read_page(html: str, source: Source, options: Options) -> Draft:
-    tree, removed = LexborHTMLParser(html), Removed()
-    compose(tree)
-    declared = read_declared(tree)
-    remove_hidden(tree, removed, rendered=source.rendered)
-    metadata = describe(declared, tree, source.url, removed)
-    tree.strip_tags(["script", "style", "head"])
-    text = clean(tree.text(), removed)
-    draft = Draft(
-        kind="html", blocks=[paragraph(plain(text))] if text.strip() else [], metadata=metadata, removed=removed
-    )
-    note_obstacles(draft, tree, declared, source, text)
+    page = visible_page(html, source, options.selector)
+    draft = Draft(kind="html", blocks=[], metadata=page.metadata, removed=page.removed)
+    layout, choose = page.layout, not options.whole_page
+    if options.selector:
+        layout, choose = lay_out(marked_roots(page.tree) or [page.tree.create_node("p")]), False
+    elif choose and options.mode == "trafilatura":
+        if chosen := _trafilatura_content(page):
+            layout, choose, draft.extraction_used = chosen, False, "trafilatura"
+        else:
+            draft.warnings.append("trafilatura found no content, so the built-in extractor was used.")
+    structure = Structure(layout)
+    runs = main_content(structure, page.metadata, source.url) if choose else range(len(layout.texts))
+    visible_text = "\n".join(page.layout.texts)
+    typeset = ("$" in visible_text or "\\" in visible_text) and has_typesetter(html)
+    inline = InlineWriter(layout, page.base, page.removed, typeset)
+    blocks = BlockWriter(structure, inline).write(runs)
+    draft.blocks = blocks if options.selector else with_title(blocks, page.metadata.title)
+    draft.links = list(inline.links.values())
+    note_obstacles(draft, page.tree, page.declared, source, visible_text)
     return draft
 
 
 def read_fragment(html: str, base: str | None, removed: Removed) -> tuple[list[Block], list[Link]]:
     """All the visible content of a piece of HTML, such as a feed item's summary."""
-    tree = LexborHTMLParser(html)
+    tree = _parse(html)
+    unwrap_maths(tree, html)
     remove_hidden(tree, removed, rendered=False)
-    return [paragraph(plain(clean(tree.text(), removed)))], []
+    layout = lay_out([_root(tree)])
+    inline = InlineWriter(layout, base, removed)
+    return BlockWriter(Structure(layout), inline).write(range(len(layout.texts))), list(inline.links.values())
+
+
+def _parse(html: str) -> LexborHTMLParser:
+    return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
+
+
+def _root(tree: LexborHTMLParser) -> LexborNode:
+    return tree.body or tree.create_node("body")
+
+
+def _base_url(tree: LexborHTMLParser, url: str | None) -> str | None:
+    element = tree.head.css_first("base[href]") if tree.head else None
+    declared = absolute_url(element.attributes["href"] or "", url) if element else None
+    return declared if declared and declared.startswith("http") else url
+
+
+def _trafilatura_content(page: VisiblePage) -> Layout | None:
+    """trafilatura only chooses: it sees the sanitised page, and its choice goes through our own writer."""
+    import trafilatura
+
+    chosen = trafilatura.extract(
+        page.tree.html,
+        url=page.base,
+        output_format="html",
+        include_formatting=True,
+        include_images=True,
+        include_links=True,
+    )
+    layout = lay_out([_root(_parse(chosen or ""))])
+    return layout if layout.texts else None

@@ -1,0 +1,112 @@
+"""Maths as TeX, once: from KaTeX, MathJax, MediaWiki, plain MathML, or TeX that waits in the text for a script."""
+
+import re
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from functions.markdown.spans import Span, formula
+
+_MAX_DEPTH = 60
+_DOLLARS = r"\$\$(?P<block>[^$]{1,4000})\$\$|\$(?P<inline>[^\s$](?:[^$]{0,1000}[^\s$\\])?)\$(?!\d)"
+_BRACKETS = r"\\\[(?P<block2>(?:(?!\\\[).){1,4000}?)\\\]|\\\((?P<inline2>(?:(?!\\\().){1,1000}?)\\\)"
+_LOOKS_LIKE_TEX = re.compile(r"\\[a-zA-Z]|[_^]")
+_STYLE_WRAPPER = re.compile(r"\{\\(?:display|text)style (.*)\}", re.DOTALL)
+_TEMPLATES = {
+    "mfrac": r"\frac{{{0}}}{{{1}}}",
+    "mroot": r"\sqrt[{1}]{{{0}}}",
+    "msup": "{0}^{{{1}}}",
+    "msub": "{0}_{{{1}}}",
+    "msubsup": "{0}_{{{1}}}^{{{2}}}",
+    "munder": "{0}_{{{1}}}",
+    "mover": r"\overset{{{1}}}{{{0}}}",
+    "munderover": "{0}_{{{1}}}^{{{2}}}",
+}
+_SIGNS = "∑sum ∏prod ∫int ∞infty ±pm ×times ⋅cdot ÷div ≤le ≥ge ≠ne ≈approx →to ∂partial ∈in"
+_TEX_OF_SIGN = {ord(entry[0]): f"\\{entry[1:]} " for entry in _SIGNS.split()}
+_TEX_OF_SIGN |= (
+    {ord(sign): f"\\{sign}" for sign in "{}%#&$_"} | {0x2212: "-"} | dict.fromkeys(range(0x2061, 0x2065), "")
+)
+
+
+def unwrap_maths(tree: LexborHTMLParser, html: str) -> None:
+    """Leave one `<math>` for each formula. Typesetters draw one copy for the eye and hide the one that we can read."""
+    if "<math" in html:
+        for container in reversed(tree.css(".katex, mjx-container, .mwe-math-element")):
+            if math := container.css_first("math"):
+                plain = _math_element(tree, tex_of(math), is_display(math))
+                for child in list(container.iter(include_text=True)):
+                    child.decompose(recursive=False)
+                container.insert_child(plain)
+    if "math/tex" in html:
+        for drawn in tree.css(".MathJax, .MathJax_Preview, .MathJax_Display, .MathJax_SVG, .MathJax_CHTML"):
+            drawn.decompose(recursive=False)
+        for script in tree.css("script[type^='math/tex']"):
+            script.replace_with(_math_element(tree, script.text(), "display" in (script.attributes["type"] or "")))
+
+
+def _math_element(tree: LexborHTMLParser, tex: str, display: bool) -> LexborNode:
+    math = tree.create_node("math")
+    math.attrs["alttext"] = tex
+    math.attrs["display"] = "block" if display else "inline"
+    math.insert_child(tex)
+    return math
+
+
+def has_typesetter(html: str) -> bool:
+    return "athjax" in html or "athJax" in html or "katex" in html
+
+
+def is_display(math: LexborNode) -> bool:
+    return math.attributes.get("display") == "block"
+
+
+def tex_of(math: LexborNode) -> str:
+    tex = math.attributes.get("alttext")
+    if not tex and (annotation := math.css_first("annotation[encoding*='tex' i]")):
+        tex = annotation.text()
+    if not tex:
+        return _from_mathml(math, 0)
+    wrapped = _STYLE_WRAPPER.fullmatch(tex.strip())
+    return wrapped[1] if wrapped else tex
+
+
+def _from_mathml(node: LexborNode, depth: int) -> str:
+    tag = node.tag
+    if tag in ("annotation", "annotation-xml", "mphantom"):
+        return ""
+    children = [child for child in node.iter() if child.is_element_node]
+    if not children or depth > _MAX_DEPTH:
+        text = node.text().strip().translate(_TEX_OF_SIGN)
+        is_word = tag == "mtext" or (tag == "mi" and len(text) > 1 and text.isalpha())
+        return rf"\text{{{text}}}" if is_word and text else text
+    parts = [_from_mathml(child, depth + 1) for child in children]
+    if tag in _TEMPLATES:
+        if tag.startswith("msu") and children[0].tag == "mrow":
+            parts[0] = f"{{{parts[0]}}}"
+        return _TEMPLATES[tag].format(*parts, "", "")
+    if tag == "msqrt":
+        return rf"\sqrt{{{''.join(parts)}}}"
+    if tag == "mtable":
+        return r"\begin{matrix}" + r" \\ ".join(parts) + r"\end{matrix}"
+    if tag == "mfenced":
+        return f"{node.attributes.get('open', '(') or ''}{','.join(parts)}{node.attributes.get('close', ')') or ''}"
+    return (" & " if tag == "mtr" else "").join(parts)
+
+
+def split_tex(text: str, typeset: bool) -> list[Span]:
+    """Text with its TeX set apart, so that it is not escaped. `typeset` says that the page loads a typesetter."""
+    spans, done = [], 0
+
+    def add(start: int, end: int, written: str | None = None) -> None:
+        if words := written or text[start:end].strip():
+            gap = " " if " " in text[max(0, start - 1) : start + 1] else ""
+            spans.append(Span(words, gap, markdown=written))
+
+    for found in re.finditer(f"{_DOLLARS}|{_BRACKETS}" if typeset else _DOLLARS, text):
+        name = found.lastgroup or ""
+        if found[name].strip() and (typeset or _LOOKS_LIKE_TEX.search(found[name])):
+            add(done, found.start())
+            add(*found.span(), formula(found[name], name.startswith("block")))
+            done = found.end()
+    add(done, len(text))
+    return spans

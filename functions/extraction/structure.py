@@ -1,0 +1,90 @@
+"""Which lists, quotes, tables, headings and listings a run lies in. Worked out only for the runs that are asked about."""
+
+import re
+from typing import Literal, NamedTuple
+
+from functions.extraction.layout import HEADINGS, Layout
+from functions.extraction.writing.code import is_code_block
+from functions.extraction.writing.tables import is_data_table
+
+Role = Literal["list", "item", "quote", "table", "code", "heading", "term"]
+
+MAX_NESTING = 24
+_LEAVES = ("table", "code", "heading")
+_ROLE_OF_TAG: dict[str, Role] = {
+    **dict.fromkeys(HEADINGS, "heading"),
+    **dict.fromkeys(("pre", "xmp", "listing", "plaintext"), "code"),
+    "blockquote": "quote",
+    "dt": "term",
+    "summary": "term",
+}
+_CALLOUT = re.compile(
+    r"(?:^|\s)(?:admonition|callout|markdown-alert|theme-admonition|notecard|alert|custom-block|note|warning|caution|tip)"
+    r"(?:\s|$)"
+)
+_CALLOUT_RUNS = 12
+
+
+class Frame(NamedTuple):
+    role: Role
+    element: int
+
+
+class Structure:
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+        self._frames: dict[int, tuple[Frame, ...]] = {0: self._extend((), 0)}
+
+    def frames(self, run: int) -> tuple[Frame, ...]:
+        """Outermost first."""
+        element, pending = self.layout.holders[run], []
+        while (frames := self._frames.get(element)) is None:
+            pending.append(element)
+            element = self.layout.parents[element]
+        for element in reversed(pending):
+            frames = self._frames[element] = self._extend(frames, element)
+        return frames
+
+    def _extend(self, outer: tuple[Frame, ...], element: int) -> tuple[Frame, ...]:
+        inside = outer[-1].role if outer else None
+        if inside in _LEAVES or (role := self._role(element, inside)) is None:
+            return outer
+        if len(outer) >= MAX_NESTING and role not in _LEAVES:
+            return outer
+        if inside == "term" and role in _LEAVES:
+            outer = outer[:-1]
+        return (*outer, Frame(role, element))
+
+    def _role(self, element: int, inside: Role | None) -> Role | None:
+        layout = self.layout
+        tag = layout.tags[element]
+        if tag in ("ul", "ol", "menu", "dir"):
+            return None if self._holds_sections(element) else "list"
+        if tag == "li":
+            return "item" if inside == "list" or layout.parents[element] == 0 else None
+        if tag == "table":
+            return "code" if is_code_block(layout, element) else "table" if is_data_table(layout, element) else None
+        if tag == "code":
+            return "code" if layout.tags[element + 1] == "div" else None  # a line in each
+        if tag in ("div", "aside", "section") and layout.attributes[element]:
+            if is_code_block(layout, element):
+                return "code"
+            is_callout = layout.attribute(element, "role") == "note" or _CALLOUT.search(
+                layout.attribute(element, "class")
+            )
+            return (
+                "quote" if is_callout and inside != "quote" and len(layout.runs_in(element)) <= _CALLOUT_RUNS else None
+            )
+        if tag in HEADINGS and len(layout.runs_in(element)) > 4:
+            return None  # left unclosed, it has swallowed the text below
+        return _ROLE_OF_TAG.get(tag)
+
+    def _holds_sections(self, element: int) -> bool:
+        """Cards and posts are marked up as lists too, but read better, and are found in the outline, as sections."""
+        layout = self.layout
+        if element + 1 >= layout.end_elements[element]:
+            return False
+        first_item = [layout.tags[inner] for inner in layout.descendants(element + 1)[:200]]
+        if layout.tags[element] == "ol":
+            return "article" in first_item or first_item.count("div") > 8
+        return "article" in first_item or not HEADINGS.keys().isdisjoint(first_item)

@@ -1,0 +1,1 @@
+"""The kept runs of a layout as Markdown blocks."""

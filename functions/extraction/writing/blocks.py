@@ -1,0 +1,176 @@
+"""Groups runs into the document's blocks."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from functions.extraction.layout import BOLD, CODE, HEADINGS, Layout
+from functions.extraction.structure import Frame, Structure
+from functions.extraction.writing.code import language_of, source_of
+from functions.extraction.writing.inline import InlineWriter
+from functions.extraction.writing.tables import grid_of
+from functions.markdown import blocks as md
+from functions.markdown.blocks import Inline
+from functions.model.document import Block
+from functions.safety.unicode import clean
+
+_MAX_ANCHORS = 50
+_MAX_ANCHOR_LENGTH = 200
+
+
+class BlockWriter:
+    def __init__(self, structure: Structure, inline: InlineWriter) -> None:
+        self.layout: Layout = structure.layout
+        self.structure, self.inline = structure, inline
+        self._numbers: dict[int, int] = {}
+
+    def write(self, runs: Sequence[int]) -> list[Block]:
+        layout = self.layout
+        named = [
+            (start, name)
+            for start, tag, own in zip(layout.first_pieces, layout.tags, layout.attributes, strict=True)
+            if own and (name := own.get("id") or (tag == "a" and own.get("name")))
+        ]
+        blocks = []
+        for block, first, last in self._blocks(runs, 0):
+            start = bisect_left(named, (layout.ends[first - 1] if first else 0,))
+            if (end := min(bisect_left(named, (layout.ends[last],), start), start + _MAX_ANCHORS)) > start:
+                block.anchors = tuple(name[:_MAX_ANCHOR_LENGTH] for _, name in named[start:end] if name.isprintable())
+            blocks.append(block)
+        return blocks
+
+    def _groups(self, runs: Sequence[int], depth: int) -> Iterator[tuple[Frame | None, list[int]]]:
+        for frames, group in groupby(runs, lambda run: self.structure.frames(run)[depth : depth + 1]):
+            yield frames[0] if frames else None, list(group)
+
+    def _blocks(self, runs: Sequence[int], depth: int) -> Iterator[tuple[Block, int, int]]:
+        """Each block with its first and last run."""
+        previous = None
+        for frame, group in self._groups(runs, depth):
+            if frame is None or frame.role == "term":
+                found = [(self._paragraph(run, frame is not None), run, run) for run in group]
+            elif frame.role == "table":
+                captions = [run for run in group if self._is_outside_cells(run, frame.element)]
+                found = [(self._paragraph(run), run, run) for run in captions]
+                found.append((self._table(frame.element), group[0], group[-1]))
+            else:
+                found = [(self._framed(frame, group, depth, previous), group[0], group[-1])]
+            for block, first, last in found:
+                if block:
+                    previous = block
+                    yield block, first, last
+
+    def _children(self, runs: Sequence[int], depth: int) -> list[Block]:
+        return [block for block, _, _ in self._blocks(runs, depth)]
+
+    def _framed(self, frame: Frame, runs: list[int], depth: int, previous: Block | None) -> Block | None:
+        if frame.role == "code":
+            return self._code(frame.element)
+        if frame.role == "heading":
+            content = _joined([self.inline.write(run, BOLD) for run in runs], " ")
+            level = self.layout.attribute(frame.element, "aria-level")
+            level_by_tag = HEADINGS[self.layout.tags[frame.element]]
+            return md.heading(content, HEADINGS.get(f"h{level}", level_by_tag)) if content.text else None
+        if frame.role == "quote":
+            children = self._children(runs, depth + 1)
+            return md.quote(children) if children else None
+        return self._list(frame, runs, depth, previous)
+
+    def _paragraph(self, run: int, is_term: bool = False) -> Block | None:
+        if listing := self._lone_listing(run):
+            return self._code(listing)
+        content = self.inline.write(run, bold=is_term)
+        if not content.markdown:
+            return None
+        block = md.paragraph(content)
+        if not self.layout.texts[run] and "![" in content.markdown:
+            block.type = "image"
+        return block
+
+    def _lone_listing(self, run: int) -> int:
+        """The `<code>` element of a run that is nothing but several lines of code, or 0."""
+        layout = self.layout
+        element = layout.owners[layout.starts[run]]
+        if not layout.styles[element] & CODE:
+            return 0
+        while layout.styles[layout.parents[element]] & CODE:
+            element = layout.parents[element]
+        text = "".join(layout.pieces[layout.first_pieces[element] : layout.end_pieces[element]]).strip()
+        return element if "\n" in text and " ".join(text.split()) == layout.texts[run] else 0
+
+    def _code(self, element: int) -> Block | None:
+        source = clean(source_of(self.layout.nodes[element]), self.inline.removed)
+        return md.code(source, language_of(self.layout, element)) if source.strip() else None
+
+    def _list(self, frame: Frame, runs: list[int], depth: int, previous: Block | None) -> Block | None:
+        ordered = self.layout.tags[frame.element] == "ol"
+        if ordered:
+            self._number_items(frame.element)
+        # With the same marker, two lists in a row would parse as one.
+        taken = previous.markdown.partition(" ")[0][-1] if previous and previous.type == "list" else ""
+        sign = (")" if taken == "." else ".") if ordered else "*" if taken == "-" else "-"
+        inner = depth + (frame.role == "list")
+        items: list[tuple[str, list[Block]]] = []
+        for item, group in self._groups(runs, inner):
+            is_item = item is not None and item.role == "item"
+            children = self._children(group, inner + is_item)
+            if items and not is_item:
+                items[-1][1].extend(children)  # such as a sublist that is written beside its item, not in it
+            elif children:
+                number = self._numbers.get(item.element if item else 0, len(items) + 1)
+                items.append((f"{number}{sign}" if ordered else sign, children))
+        return md.listing(items) if items else None
+
+    def _number_items(self, ordered_list: int) -> None:
+        layout = self.layout
+        items = [child for child in layout.children(ordered_list) if layout.tags[child] == "li"]
+        step = -1 if "reversed" in layout.attributes[ordered_list] else 1
+        number = _number(layout.attribute(ordered_list, "start"), len(items) if step < 0 else 1)
+        for item in items:
+            number = self._numbers[item] = max(0, _number(layout.attribute(item, "value"), number))
+            number += step
+
+    def _is_outside_cells(self, run: int, table: int) -> bool:
+        element = self.layout.holders[run]
+        while element > table and self.layout.tags[element] not in ("td", "th"):
+            element = self.layout.parents[element]
+        return element <= table
+
+    def _table(self, element: int) -> Block | None:
+        grid = grid_of(self.layout, element, self._cell)
+        return md.table(grid) if grid else None
+
+    def _cell(self, cell: int) -> Inline:
+        layout = self.layout
+        runs, ignore = layout.runs_in(cell), BOLD * (layout.tags[cell] == "th")
+        if len(runs) == 1:
+            return self.inline.write(runs[0], ignore)
+        if not runs:
+            return md.plain(clean(_icon_label(layout, cell), self.inline.removed))
+        is_list = layout.tags[layout.holders[runs[-1]]] == "li"
+        return _joined([self.inline.write(run, ignore) for run in runs], "; " if is_list else " ")
+
+
+def _joined(parts: list[Inline], separator: str) -> Inline:
+    parts = [part for part in parts if part.markdown]
+    return Inline(separator.join([part.markdown for part in parts]), separator.join([part.text for part in parts]))
+
+
+def _number(text: str, default: int) -> int:
+    return int(text) if text.isdecimal() and len(text) < 9 else default
+
+
+def _icon_label(layout: Layout, cell: int) -> str:
+    """What a cell says when it holds only an icon, as the ticks and crosses of a comparison do."""
+    for element in layout.descendants(cell):
+        own = layout.attributes[element]
+        title = layout.nodes[element].css_first("title") if layout.tags[element] == "svg" else None
+        label = own.get("aria-label") or own.get("title") or (title.text() if title else "")
+        if 0 < len(label) <= 30:
+            return label
+        words = set(layout.attribute(element, "class").lower().replace("-", " ").replace("_", " ").split())
+        if words & {"check", "checkmark", "tick"} or (own.get("type") == "checkbox" and "checked" in own):
+            return "✓"
+        if words & {"cross", "xmark", "times"}:
+            return "✗"
+    return ""

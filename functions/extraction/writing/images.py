@@ -1,0 +1,43 @@
+"""Which picture an `<img>` shows once its lazy loader has run."""
+
+import re
+
+from selectolax.lexbor import LexborNode
+
+from functions.markdown.inline import absolute_url
+
+_LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-actualsrc", "data-lazy", "data-url")
+_SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
+_CANDIDATE = re.compile(r"([^\s,]\S*?)(?:,+(?:\s|$)|\s+(?:([\d.]{1,9})[wx])?[^,]*,?|$)")
+_PLACEHOLDER = re.compile(
+    r"^data:|(?:blank|spacer|placeholder|transparent|pixel|loading|lazy)[\w-]{0,20}\.(?:gif|png|svg)"
+)
+
+
+def image_of(node: LexborNode, attributes: dict[str, str | None], base: str | None) -> tuple[str, str | None]:
+    """The alt text and the URL. An emoji is its alt text alone, and a tracking pixel is nothing."""
+    alt = attributes.get("alt") or ""
+    if alt and "emoji" in (attributes.get("class") or ""):
+        return alt, None
+    source = next((value for name in _LAZY_SOURCES if (value := attributes.get(name)) and value[:5] != "data:"), "")
+    if not source:
+        if attributes.get("width") in ("0", "1") and attributes.get("height") in ("0", "1"):
+            return "", None
+        source = (attributes.get("src") or "").strip()
+        if not source or _PLACEHOLDER.search(source):
+            source = _largest(attributes) or _from_picture(node) or (source if alt else "")
+    return alt, absolute_url(source, base) if source else None
+
+
+def _from_picture(node: LexborNode) -> str:
+    parent = node.parent
+    first = parent.css_first("source") if parent and parent.tag == "picture" else None
+    return _largest(first.attributes) if first else ""
+
+
+def _largest(attributes: dict[str, str | None]) -> str:
+    for name in _SOURCE_SETS:
+        candidates = [(size, url) for url, size in _CANDIDATE.findall(attributes.get(name) or "") if url[:5] != "data:"]
+        if candidates:
+            return str(max(candidates, key=lambda candidate: candidate[0].partition(".")[0].zfill(9))[1])
+    return ""

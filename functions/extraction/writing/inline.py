@@ -1,0 +1,172 @@
+"""A run's pieces as inline Markdown."""
+
+import re
+from collections.abc import Iterator
+
+from functions.extraction.layout import (
+    BOLD,
+    CODE,
+    CONTROL,
+    ITALIC,
+    KEEPS_LINES,
+    LINK_SHIFT,
+    STRUCK,
+    SUBSCRIPT,
+    SUPERSCRIPT,
+    Layout,
+)
+from functions.extraction.maths import is_display, split_tex, tex_of
+from functions.extraction.writing.images import image_of
+from functions.markdown.blocks import Inline
+from functions.markdown.inline import absolute_url, escape, image
+from functions.markdown.spans import Span, formula, write_spans
+from functions.model.document import Link, Removed
+from functions.safety.unicode import clean
+
+_ATOMS = frozenset({"br", "img", "input", "math", "rt", "svg"})
+_LINE_BREAK = -1
+_RAISED = str.maketrans("0123456789+-−=", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼")
+_LOWERED = str.maketrans("0123456789+-−=", "₀₁₂₃₄₅₆₇₈₉₊₋₋₌")
+_NUMERIC = re.compile(r"[0-9+\-−=]+")
+_READS_FLAT = re.compile(r"st|nd|rd|th|e|er|re|ème|[\W_]+|\[.*\]")
+_FOOTNOTE_MARK = re.compile(r"[\[(]?\s*([^\W_]{1,4})\s*[\])]?")
+_FOOTNOTE_CLASS = re.compile(r"footnote-?ref|noteref|fnref")
+_NOTE_OR_SECTION_SIGNS = " \t\r\n\xa0¶#§🔗↩↑^⚓\ufe0e\ufe0f\u200b"
+
+
+class InlineWriter:
+    """Also collects the links that it writes."""
+
+    def __init__(self, layout: Layout, base: str | None, removed: Removed, typeset: bool = False) -> None:
+        self.layout, self.base, self.removed, self.typeset = layout, base, removed, typeset
+        self.links: dict[str, Link] = {}
+        self._urls: dict[int, str | None] = {0: None}
+
+    def write(self, run: int, ignore: int = 0, bold: bool = False) -> Inline:
+        """`ignore` names the styles that the block already implies, such as a heading's bold."""
+        layout = self.layout
+        start, end = layout.starts[run], layout.ends[run]
+        owner, text = layout.owners[start], layout.texts[run]
+        lone_text = end - start == 1 and not bold and not layout.styles[owner] & ~(ignore | CONTROL)
+        if lone_text and layout.tags[owner] not in _ATOMS and "$" not in text and "\\" not in text:
+            if (cleaned := clean(text, self.removed)) != text:
+                text = " ".join(cleaned.split())
+            return Inline(escape(text), text)
+        spans = self._spans(start, end, ignore | CONTROL)
+        if bold:
+            for span in spans:
+                span.stars = 2
+        return write_spans(spans)
+
+    def _spans(self, start: int, end: int, ignore: int) -> list[Span]:
+        spans: list[Span] = []
+        gap, last_link = "", 0
+        for style, text, atom in self._stretches(start, end, ignore):
+            anchor = style >> LINK_SHIFT
+            if atom == _LINE_BREAK:
+                gap = "\n"
+                continue
+            if text[:1].isspace():
+                gap = gap or " "
+            found = self._atom(atom) if atom else self._words(" ".join(clean(text, self.removed).split()), style)
+            for span in found:
+                if span.markdown is None or span.markdown[0] != "[":  # a footnote mark needs no link
+                    span.url = self._url(anchor)
+                span.gap = gap or span.gap or " " * bool(anchor and last_link and anchor != last_link)
+                span.stars = bool(style & ITALIC) + 2 * bool(style & BOLD)
+                span.struck = bool(style & STRUCK)
+                spans.append(span)
+                gap, last_link = "", anchor
+            if text[-1:].isspace():
+                gap = gap or " "
+        return spans
+
+    def _stretches(self, start: int, end: int, ignore: int) -> Iterator[tuple[int, str, int]]:
+        """The style, text and atom (or 0) of each stretch. Neighbouring text of one style is one stretch."""
+        layout = self.layout
+        held: list[str] = []
+        held_style = last_owner = 0
+        for text, owner in zip(layout.pieces[start:end], layout.owners[start:end], strict=True):
+            style, atom = layout.styles[owner] & ~ignore, layout.tags[owner] in _ATOMS
+            if held and text and not style & CODE and _set_apart(layout, last_owner, owner, held[-1], text):
+                text = " " + text
+            if held and (atom or style != held_style):
+                yield held_style, "".join(held), 0
+                held = []
+            if atom:
+                yield style, "", _LINE_BREAK if layout.tags[owner] == "br" else owner
+            elif style & KEEPS_LINES and "\n" in text:
+                yield style, "".join(held), 0
+                held = []
+                for number, line in enumerate(text.split("\n")):
+                    yield from [(style, "", _LINE_BREAK)] * bool(number) + [(style, line, 0)]
+            elif text:
+                held.append(text)
+                held_style, last_owner = style, owner
+        if held:
+            yield held_style, "".join(held), 0
+
+    def _words(self, text: str, style: int) -> list[Span]:
+        if not text:
+            return []
+        if (anchor := style >> LINK_SHIFT) and "#" in self.layout.attribute(anchor, "href"):
+            if not text.strip(_NOTE_OR_SECTION_SIGNS) and not style & CODE:
+                return []  # a heading's permalink, or the way back from a footnote
+            if (mark := _FOOTNOTE_MARK.fullmatch(text)) and self._is_note_reference(anchor, style):
+                return [Span(f"[^{mark[1]}]", markdown=f"[^{mark[1]}]")]
+        if style & CODE:
+            return [Span(text, code=True)]
+        if style & (SUPERSCRIPT | SUBSCRIPT):
+            return [Span(_script(text, bool(style & SUPERSCRIPT)))]
+        return split_tex(text, self.typeset) if "$" in text or "\\" in text else [Span(text)]
+
+    def _is_note_reference(self, anchor: int, style: int) -> bool:
+        attribute = self.layout.attribute
+        named = _FOOTNOTE_CLASS.search(attribute(anchor, "class") + attribute(anchor, "role"))
+        in_page = attribute(anchor, "href").startswith("#")
+        return bool(named or (in_page and style & SUPERSCRIPT))
+
+    def _atom(self, element: int) -> list[Span]:
+        layout = self.layout
+        node, tag, own = layout.nodes[element], layout.tags[element], layout.attributes[element]
+        if tag == "math" and (tex := clean(tex_of(node), self.removed).strip()):
+            written = formula(tex, is_display(node))
+            return [Span(written, markdown=written)]
+        if tag == "img":
+            alt, url = image_of(node, own, self.base)
+            alt = " ".join(clean(alt, self.removed).split())
+            return [Span(alt, markdown=image(alt, url))] if url else [Span(alt)] if alt else []
+        if tag == "rt" and (reading := " ".join(clean(node.text(), self.removed).split())):
+            return [Span(f"({reading})")]
+        if tag == "input" and own.get("type") == "checkbox" and "disabled" in own:
+            return [Span("☑" if "checked" in own else "☐")]
+        return []
+
+    def _url(self, anchor: int) -> str | None:
+        if anchor not in self._urls:
+            layout = self.layout
+            url = self._urls[anchor] = absolute_url(layout.attribute(anchor, "href"), self.base)
+            if url and url.startswith("http") and not (url in self.links and self.links[url].anchor):
+                first = layout.first_pieces[anchor]
+                text = "".join(layout.pieces[first : min(layout.end_pieces[anchor], first + 50)])
+                self.links[url] = Link(url, " ".join(clean(text, Removed()).split()))
+        return self._urls[anchor]
+
+
+def _set_apart(layout: Layout, before: int, after: int, left: str, right: str) -> bool:
+    """Whether two touching elements are separate words that a stylesheet spaces, as a label and its value are."""
+    if before == after or layout.parents[after] == before or layout.parents[before] == after:
+        return False
+    last, first = left[-1], right[0]
+    if first.isupper() or first in "$€£":
+        return len(left) > 1 and (last.islower() or last.isdigit() or last in ":.!?)%")
+    return first.isdigit() and len(left) > 2 and last.islower()
+
+
+def _script(text: str, raised: bool) -> str:
+    """Flattened, 10<sup>6</sup> would read as 106."""
+    if _NUMERIC.fullmatch(text):
+        return text.translate(_RAISED if raised else _LOWERED)
+    if _READS_FLAT.fullmatch(text) or len(text) > 30:
+        return text
+    return ("^" if raised else "_") + (text if text.isalnum() else f"({text})")

@@ -1,0 +1,108 @@
+"""Tells data tables from layout tables, and lays data out on a grid."""
+
+from collections.abc import Callable
+
+from functions.extraction.layout import HEADINGS, Layout
+from functions.markdown.blocks import Inline
+
+_EMPTY = Inline("", "")
+_MAX_COLUMNS = 1000
+_SPAN_ALLOWANCE = 50_000
+_LONG_CELL = 600
+
+
+def rows_of(layout: Layout, table: int) -> list[list[int]]:
+    """The cells of each row, without those of nested tables."""
+    rows: list[list[int]] = []
+    element, end = table + 1, layout.end_elements[table]
+    while element < end:
+        tag = layout.tags[element]
+        if tag == "tr":
+            rows.append([])
+        elif tag in ("td", "th") and rows:
+            rows[-1].append(element)
+        element = layout.end_elements[element] if tag in ("td", "th", "table") else element + 1
+    return [row for row in rows if row]
+
+
+def is_data_table(layout: Layout, table: int) -> bool:
+    if layout.attribute(table, "role") in ("presentation", "none"):
+        return False
+    rows = rows_of(layout, table)
+    if max(map(len, rows), default=0) < 2:
+        return False
+    tags, headed = layout.tags, layout.tags[rows[0][-1]] == "th"
+    if len(rows) < 2 and not headed and table:
+        return False
+    prose_cells = 0
+    for row in rows:
+        for cell in row:
+            for inner in layout.descendants(cell):
+                tag = tags[inner]
+                # A pipe table has no room for these.
+                if tag == "table" or (tag == "pre" and "\n" in layout.pieces[layout.first_pieces[inner]].strip()):
+                    return False
+                if not headed and tags[cell] == "td" and (HEADINGS.get(tag, 9) < 3 or tag in ("blockquote", "form")):
+                    return False
+            if not headed and layout.end_elements[cell] - cell > 2 and len(runs := layout.runs_in(cell)) > 2:
+                size = sum(len(layout.texts[run]) for run in runs)
+                if size > _LONG_CELL or len(runs) > 8:
+                    return False
+                prose_cells += 1
+    return prose_cells * 3 < sum(map(len, rows))
+
+
+def grid_of(layout: Layout, table: int, write_cell: Callable[[int], Inline]) -> list[list[Inline]]:
+    """A spanning cell is repeated in each place that it covers, within a budget that keeps the output linear."""
+    rows = rows_of(layout, table)
+    budget = _SPAN_ALLOWANCE + 20 * sum(len(layout.texts[run]) + 5 for run in layout.runs_in(table))
+    grid: list[list[Inline]] = []
+    hanging: dict[int, tuple[Inline, int]] = {}  # column: the cell from above, and the row after its last
+    for number, cells in enumerate(rows):
+        if hanging and layout.parents[layout.parents[cells[0]]] != layout.parents[layout.parents[rows[number - 1][0]]]:
+            hanging = {}  # a span ends with its row group
+        above = {column: content for column, (content, end) in hanging.items() if end > number}
+        hanging = {column: hanging[column] for column in above}
+        row: list[Inline] = []
+        for cell in cells:
+            while len(row) in above:
+                row.append(above[len(row)])
+            content, own = write_cell(cell), layout.attributes[cell]
+            if "colspan" not in own and "rowspan" not in own:
+                row.append(content)
+                continue
+            across = min(_count(own.get("colspan")) or 1, _MAX_COLUMNS)
+            down = min(_count(own.get("rowspan")) or len(rows), len(rows) - number)
+            cost = (across * down - 1) * (len(content.markdown) + 3) + len(row) * (down - 1)
+            if cost > budget:
+                across = down = 1
+            else:
+                budget -= cost
+            if down > 1:
+                hanging |= dict.fromkeys(range(len(row), len(row) + across), (content, number + down))
+            row += [content] * across
+        row += [above.get(column, _EMPTY) for column in range(len(row), max(above, default=-1) + 1)]
+        grid.append(row)
+    grid = _without_padding(grid)
+    if grid and layout.tags[rows[0][0]] == "th" and layout.tags[rows[0][-1]] == "td":
+        grid.insert(0, [_EMPTY])  # its headers are down the side, so the first row is data
+    return grid
+
+
+def _count(span: str | None) -> int:
+    digits = (span or "").strip()[:6]
+    return int(digits) if digits.isdecimal() else 1
+
+
+def _without_padding(grid: list[list[Inline]]) -> list[list[Inline]]:
+    """Drop empty rows, and the columns that hold nothing of their own, such as those that `colspan=99` makes."""
+    grid = [row for row in grid if any(cell.markdown for cell in row)]
+    used = {
+        column
+        for row in grid
+        for column, cell in enumerate(row)
+        if cell.markdown and (not column or cell is not row[column - 1])
+    }
+    if len(used) == max(map(len, grid), default=0):
+        return grid
+    return [[cell for column, cell in enumerate(row) if column in used] for row in grid]
