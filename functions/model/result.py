@@ -64,6 +64,33 @@ class Paging:
     truncated_at: int | None = None
 
 
+@dataclass(slots=True)
+class Heading:
+    """A line of an outline. `id` is the heading's block, and `tokens` the size of its whole section."""
+
+    id: int
+    level: int
+    text: str
+    tokens: int
+
+
+@dataclass(slots=True)
+class Passage:
+    """A stretch of the page that answers a query."""
+
+    heading_path: list[str]
+    block_ids: list[int]
+
+
+@dataclass(slots=True)
+class Fragment:
+    """Where the URL's `#fragment` leads. `section` is the id of the heading above that block."""
+
+    name: str
+    block_id: int
+    section: int | None
+
+
 class FetchResult(BaseModel):
     model_config = ConfigDict(defer_build=True)
 
@@ -82,5 +109,8 @@ class FetchResult(BaseModel):
     edge_case: EdgeCase | None = None
     omitted: list[Omission] = Field(default_factory=list)
     paging: Paging = Field(default_factory=Paging)
+    outline: list[Heading] = Field(default_factory=list)
+    passages: list[Passage] = Field(default_factory=list)
+    fragment: Fragment | None = None
     diagnostics: Diagnostics = Field(default_factory=Diagnostics)
     error: ErrorInfo | None = None

@@ -1,0 +1,124 @@
+"""Finding one's way by headings: the outline, one section, and where a URL's fragment leads."""
+
+from collections.abc import Sequence
+from urllib.parse import unquote
+
+from functions.model.document import Block
+from functions.model.errors import FetchError
+from functions.model.result import Fragment, Heading
+from functions.safety.wrapper import one_line
+from functions.views.cursor import Cursor
+from functions.views.paging import Page
+from functions.views.tokens import Budget, count_tokens
+
+_HEADING_CHARS = 120
+
+
+def headings(blocks: Sequence[Block], start: int, end: int) -> list[Heading]:
+    found: list[Heading] = []
+    enclosing: list[Heading] = []
+    for index in range(start, end):
+        block = blocks[index]
+        if block.type == "heading":
+            found.append(heading := Heading(index, block.level or 1, one_line(block.text, _HEADING_CHARS), 0))
+            enclosing = [outer for outer in enclosing if outer.level < heading.level] + [heading]
+        tokens = count_tokens(block.markdown + "\n") if enclosing else 0
+        for outer in enclosing:
+            outer.tokens += tokens
+    return found
+
+
+def outline_lines(outline: Sequence[Heading]) -> list[str]:
+    """A nested list. A skipped level indents by one step only, as Markdown needs."""
+    from functions.markdown.inline import escape  # a plain cache hit does without the Markdown writer
+
+    lines: list[str] = []
+    levels: list[int] = []
+    for heading in outline:
+        levels = [level for level in levels if level < heading.level]
+        lines.append(f"{'  ' * len(levels)}- [{heading.id}] {escape(heading.text)} ({heading.tokens} tokens)")
+        levels.append(heading.level)
+    return lines
+
+
+def outline_page(blocks: Sequence[Block], at: Cursor, budget: Budget) -> Page:
+    outline = headings(blocks, at.block, at.end)
+    lines = outline_lines(outline)
+    count = max(1, _fitting(lines, budget))
+    following = at._replace(block=outline[count].id) if count < len(outline) else None
+    return Page([], "\n".join(lines[:count]), following, truncated=following is not None, outline=outline[:count])
+
+
+def abridged(outline: list[Heading], budget: Budget) -> list[Heading]:
+    """The outline down to the deepest level that fits, or else the start of its top levels."""
+    levels = sorted({heading.level for heading in outline})
+    while (count := _fitting(outline_lines(outline), budget)) < len(outline):
+        deepest = levels.pop()
+        upper = [heading for heading in outline if heading.level < deepest]
+        if len(upper) < 2:
+            break
+        outline = upper
+    return outline[:count]
+
+
+def _fitting(lines: list[str], budget: Budget) -> int:
+    for count, line in enumerate(lines):
+        if (budget := budget.after(line)).overdrawn:
+            return count
+    return len(lines)
+
+
+def section_range(blocks: Sequence[Block], name: str) -> tuple[int, int]:
+    """The blocks under a heading that is named by its id, a `#fragment`, its text or part of its text."""
+    start = _heading_named(blocks, name.strip())
+    if start is None:
+        message = f"No heading matches the section {one_line(name, 80)!r}."
+        raise FetchError("section_not_found", message, "Ask for the `outline`, and pass one of its ids.")
+    level = blocks[start].level or 6
+    later = (index for index in range(start + 1, len(blocks)) if (blocks[index].level or 7) <= level)
+    return start, next(later, len(blocks))
+
+
+def _heading_named(blocks: Sequence[Block], name: str) -> int | None:
+    titles = {index: _folded(block.text) for index, block in enumerate(blocks) if block.type == "heading"}
+    if name.isascii() and name.isdigit() and len(name) < 10 and int(name) in titles:
+        return int(name)
+    anchored = _anchored(blocks, name.removeprefix("#"))
+    if anchored is not None and name.startswith("#"):
+        return _heading_above(blocks, anchored)
+    wanted = _folded(name.lstrip("#"))
+    matches = [index for index, title in titles.items() if title == wanted]
+    if not matches and anchored is not None:
+        return _heading_above(blocks, anchored)
+    if not matches and wanted and not wanted.isdigit():  # a wrong id must not find "Step 12"
+        matches = [index for index, title in titles.items() if wanted in title]
+    return matches[0] if matches else None
+
+
+def fragment_of(blocks: Sequence[Block], url: str) -> Fragment | None:
+    name = url.partition("#")[2].partition(":~:")[0]
+    if not name or (index := _anchored(blocks, name)) is None:
+        return None
+    return Fragment(one_line(unquote(name), _HEADING_CHARS), index, _heading_above(blocks, index))
+
+
+def _anchored(blocks: Sequence[Block], name: str) -> int | None:
+    """The block with this anchor, or else the heading whose slug it is, as in a Markdown file."""
+    names = {name, unquote(name)}
+    for index, block in enumerate(blocks):
+        if not names.isdisjoint(block.anchors):
+            return index
+    slug = _slug(unquote(name))
+    return next((i for i, block in enumerate(blocks) if block.level and slug and _slug(block.text) == slug), None)
+
+
+def _heading_above(blocks: Sequence[Block], index: int) -> int | None:
+    return next((above for above in range(index, -1, -1) if blocks[above].type == "heading"), None)
+
+
+def _folded(text: str) -> str:
+    return " ".join(text.casefold().split())
+
+
+def _slug(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))

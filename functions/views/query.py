@@ -1,0 +1,113 @@
+"""The passages that best answer a question, verbatim and in page order."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from functions.markdown.inline import escape
+from functions.model.document import Block
+from functions.model.result import Passage
+from functions.safety.wrapper import one_line
+from functions.views.cursor import Cursor
+from functions.views.paging import Page, markdown_of, page_at
+from functions.views.ranking import scores
+from functions.views.splitting import Splitter
+from functions.views.tokens import Budget
+
+_CHUNK = Budget(tokens=110)
+"""Small blocks are gathered up to this size."""
+_WHOLE_BLOCK = Budget(tokens=220)
+"""A larger block is ranked piece by piece."""
+_WEAKEST_SHARE = 0.15
+"""A chunk that scores less than this share of the best is left out, even when there is room."""
+_TITLE_CHARS = 80
+
+
+@dataclass(slots=True)
+class Chunk:
+    position: int
+    path: tuple[str, ...]
+    blocks: list[tuple[int, Block]] = field(default_factory=list)
+
+
+def ranked_chunks(blocks: Sequence[Block], start: int, end: int, question: str, lang: str | None) -> list[Chunk]:
+    """The chunks that bear on the question, best first."""
+    chunks = _chunks(blocks, start, end)
+    marks = scores(question, [(c.path, "\n".join([block.text for _, block in c.blocks])) for c in chunks], lang)
+    floor = _WEAKEST_SHARE * max(marks, default=0)
+    return sorted((c for c in chunks if marks[c.position] > floor), key=lambda c: -marks[c.position])
+
+
+def passages_page(ranked: list[Chunk], budget: Budget) -> Page:
+    chosen, left = [], budget
+    for chunk in ranked:
+        if not (after := left.after(_markdown(chunk))).overdrawn:
+            chosen.append(chunk)
+            left = after
+        elif not chosen:
+            chosen.append(_shortened(chunk, budget))
+            break
+    passages = _joined(sorted(chosen, key=lambda chunk: chunk.position))
+    return Page(
+        [block for passage in passages for block in passage.blocks],
+        "\n\n".join(map(_markdown, passages)),
+        truncated=chosen != ranked,
+        passages=[Passage(list(p.path), list(dict.fromkeys(index for index, _ in p.blocks))) for p in passages],
+    )
+
+
+def _chunks(blocks: Sequence[Block], start: int, end: int) -> list[Chunk]:
+    chunks: list[Chunk] = []
+    titles: dict[int, str] = {}
+    left = None
+    for index, block in enumerate(blocks[:end]):
+        if block.level:
+            titles = {level: title for level, title in titles.items() if level < block.level}
+            titles[block.level], left = one_line(block.text, _TITLE_CHARS), None
+            # The path stands for a heading, unless it is cut short there or no text follows to carry it.
+            deeper = index + 1 < end and (blocks[index + 1].level or 7) > block.level
+            if deeper and len(block.text) <= _TITLE_CHARS:
+                continue
+        if index < start or not block.markdown:
+            continue
+        for piece in _pieces(block):
+            if left is None or (left := left.after(piece.markdown)).overdrawn:
+                chunks.append(Chunk(len(chunks), tuple(titles.values())))
+                left = _CHUNK.after(piece.markdown)
+            chunks[-1].blocks.append((index, piece))
+    return chunks
+
+
+def _pieces(block: Block) -> Iterator[Block]:
+    if _WHOLE_BLOCK.fits(block.markdown):
+        yield block
+        return
+    splitter, offset = Splitter(block), 0
+    while offset < len(block.markdown):
+        piece, offset = splitter.piece(offset, _WHOLE_BLOCK)
+        yield piece
+
+
+def _joined(chunks: list[Chunk]) -> list[Chunk]:
+    """Chunks that follow each other under one heading, as one."""
+    runs = groupby(enumerate(chunks), key=lambda pair: (pair[1].position - pair[0], pair[1].path))
+    return [Chunk(at, path, [block for _, chunk in run for block in chunk.blocks]) for (at, path), run in runs]
+
+
+def _shortened(chunk: Chunk, budget: Budget) -> Chunk:
+    """The start of the best chunk, for a budget that is smaller than it."""
+    blocks = [block for _, block in chunk.blocks]
+    page = page_at(blocks, Cursor("", 0, len(blocks)), budget.after(_label(chunk)))
+    return Chunk(chunk.position, chunk.path, [(chunk.blocks[index][0], block) for index, block in page.blocks])
+
+
+def _label(chunk: Chunk) -> str:
+    first, last = chunk.blocks[0][0], chunk.blocks[-1][0]
+    ids = f"block {first}" if first == last else f"blocks {first}-{last}"
+    # The page's title heads every passage, so it is named only where nothing else is.
+    path = " > ".join(map(escape, chunk.path[1:] or chunk.path))
+    return f"**[{ids}]** {path}".rstrip()
+
+
+def _markdown(chunk: Chunk) -> str:
+    return f"{_label(chunk)}\n\n{markdown_of(chunk.blocks)}"

@@ -1,0 +1,67 @@
+"""Scores a page's chunks against a question: BM25 over each chunk and the headings above it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import chain, pairwise
+from math import log
+
+from functions.views.terms import Analyzer
+
+_K1, _B = 1.2, 0.5
+_NEAREST_HEADING, _OUTER_HEADING = 1.5, 0.4
+"""How many mentions in the text one mention in a heading is worth."""
+_FUNCTION_WORD, _SINGLE_CHARACTER, _SHARED_PREFIX, _PHRASE = 0.05, 0.3, 0.4, 0.4
+"""Weights of weaker evidence, against 1 for a word of the question."""
+_NEIGHBOUR = 0.2
+"""The share that a chunk gets of its best neighbour's score: an answer often follows the words that announce it."""
+_PREFIX_CHARS = 5
+
+Term = str | tuple[str, str]
+
+
+def scores(question: str, chunks: Sequence[tuple[tuple[str, ...], str]], lang: str | None) -> list[float]:
+    """Each chunk is its heading path and its text. One that shares only function words with the question scores 0."""
+    analyzer = Analyzer(lang)
+    texts = [analyzer.terms(text) for _, text in chunks]
+    titles = {title: analyzer.terms(title) for title in {title for path, _ in chunks for title in path}}
+    vocabulary = set[str]().union(*texts, *titles.values())
+    weights = _weights(analyzer.terms(question), analyzer.function_words, vocabulary)
+
+    def mentions(terms: list[str]) -> Counter[Term]:
+        return Counter(filter(weights.__contains__, [*terms, *pairwise(terms)]))
+
+    in_title = {title: mentions(terms) for title, terms in titles.items()}
+    counts: list[dict[Term, float]] = [dict(mentions(terms)) for terms in texts]
+    spread = Counter[Term](chain(*counts, *in_title.values()))
+    worth = {term: weights[term] * log(1 + (len(chunks) + 1) / (n + 0.5)) for term, n in spread.items()}
+    average = sum(map(len, texts)) / max(1, len(texts)) or 1
+
+    own = []
+    for (path, _), terms, found in zip(chunks, texts, counts, strict=True):
+        length = 1 - _B + _B * len(terms) / average
+        found = {term: count / length for term, count in found.items()}
+        for depth, title in enumerate(reversed(path)):
+            for term in in_title[title]:
+                found[term] = found.get(term, 0) + (_OUTER_HEADING if depth else _NEAREST_HEADING)
+        relevant = any(weights[term] > _FUNCTION_WORD for term in found)
+        own.append(sum(worth[term] * count / (count + _K1) for term, count in found.items()) if relevant else 0)
+
+    def beside(index: int) -> float:
+        near = [i for i in (index - 1, index + 1) if 0 <= i < len(own) and chunks[i][0] == chunks[index][0]]
+        return max([own[i] for i in near], default=0)
+
+    return [score + _NEIGHBOUR * beside(index) for index, score in enumerate(own)]
+
+
+def _weights(asked: list[str], function_words: set[str], vocabulary: set[str]) -> dict[Term, float]:
+    if function_words.issuperset(asked):  # as in a search for "with" or "for"
+        function_words = set()
+    weights: dict[Term, float] = {}
+    # Stemming misses compounds, clippings ("config") and much of the inflection outside English.
+    prefixes = {term[:_PREFIX_CHARS] for term in asked if len(term) >= _PREFIX_CHARS and term not in function_words}
+    weights |= {term: _SHARED_PREFIX for term in vocabulary if term[:_PREFIX_CHARS] in prefixes}
+    for term in asked:
+        single = len(term) == 1 and not term.isascii()
+        weights[term] = _FUNCTION_WORD if term in function_words else _SINGLE_CHARACTER if single else 1
+    weights |= {pair: _PHRASE for pair in pairwise(asked) if weights[pair[0]] == weights[pair[1]] == 1}
+    return weights

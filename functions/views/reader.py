@@ -1,0 +1,86 @@
+"""Which part of a document a request asks for."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from functions.model.document import Block, Document, Link
+from functions.model.errors import FetchError
+from functions.model.request import RequestSettings
+from functions.model.result import Heading
+from functions.views.cursor import Cursor, decode, malformed
+from functions.views.links import shown_in
+from functions.views.outline import headings, outline_page, section_range
+from functions.views.paging import Page, markdown_of, page_at
+from functions.views.tokens import Budget
+
+if TYPE_CHECKING:
+    from functions.views.query import Chunk
+
+
+class Reader:
+    """Reads the asked-for part at any budget. Raises `FetchError` for a cursor or section that leads nowhere."""
+
+    def __init__(self, document: Document, request: RequestSettings) -> None:
+        self._document, self._request = document, request
+        self._originals = self.blocks = document.blocks + document.overflow
+        if not (request.inline_links and request.images):
+            from functions.views.stripping import stripped
+
+            self.blocks = [stripped(b, links=request.inline_links, images=request.images) for b in self.blocks]
+        self.start = self._start()
+
+    def read(self, budget: Budget) -> Page:
+        if self._request.query:
+            from functions.views.query import passages_page
+
+            return passages_page(self._ranked, budget)
+        if self.start.outline:
+            return outline_page(self.blocks, self.start, budget)
+        if budget.unlimited and not self.start.offset:
+            return self._all()
+        return page_at(self.blocks, self.start, budget)
+
+    def links(self, page: Page) -> list[Link]:
+        """All of them for the whole document, else those of the blocks on the page."""
+        if not page.truncated and not self.start.offset and len(page.blocks) >= len(self._document.blocks):
+            return self._document.links
+        # A stripped block has lost its URLs, so they are looked up in the block that it came from.
+        blocks = [block if self.blocks[i] is self._originals[i] else self._originals[i] for i, block in page.blocks]
+        return shown_in(self._document.links, blocks)
+
+    @cached_property
+    def outline(self) -> list[Heading]:
+        return headings(self.blocks, self.start.block, self.start.end)
+
+    @cached_property
+    def _ranked(self) -> "list[Chunk]":
+        from functions.views.query import ranked_chunks
+
+        at = self.start
+        return ranked_chunks(self.blocks, at.block, at.end, self._request.query or "", self._document.metadata.lang)
+
+    def _all(self) -> Page:
+        """Everything from the start on, except that overflow waits for a cursor of its own."""
+        at, shown = self.start, len(self._document.blocks)
+        stop = min(at.end, shown) if at.block < shown else at.end
+        blocks: list[tuple[int, Block]] = list(enumerate(self.blocks[at.block : stop], at.block))
+        return Page(blocks, markdown_of(blocks), at._replace(block=stop) if stop < at.end else None)
+
+    def _start(self) -> Cursor:
+        request, snapshot = self._request, self._document.content_hash
+        style = (not request.inline_links) + 2 * (not request.images)
+        if request.query and (request.cursor or request.outline):
+            message = f"`query` cannot be combined with `{'cursor' if request.cursor else 'outline'}`."
+            raise FetchError("invalid_request", message, "Ask for one at a time.")
+        if not request.cursor:
+            start, end = section_range(self.blocks, request.section) if request.section else (0, len(self.blocks))
+            return Cursor(snapshot, start, end, style=style, outline=request.outline)
+        at = decode(request.cursor)
+        if at.snapshot != snapshot:
+            message = "The page has changed since this cursor was given out."
+            raise FetchError("snapshot_changed", message, "Start again without a cursor.")
+        if at.style != style:  # the offset is into other Markdown: repeat the block rather than skip text
+            at = at._replace(offset=0, style=style)
+        if not at.block < at.end <= len(self.blocks) or at.offset >= max(1, len(self.blocks[at.block].markdown)):
+            raise malformed()
+        return at._replace(outline=at.outline or request.outline)
