@@ -1,0 +1,181 @@
+"""Cuts Markdown into its top-level blocks, keeping their source and making each link stand on its own."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import pyromark
+
+from functions.formats.markdown.embedded import EXTENSIONS, MASK
+from functions.markdown.blocks import Inline, code, heading
+from functions.markdown.inline import absolute_url, escape, link
+from functions.model.document import Block, BlockType, Link, Removed
+from functions.safety.unicode import clean
+
+_TYPES: dict[str, BlockType] = {"List": "list", "Table": "table", "BlockQuote": "quote"}
+_LINE_BLOCKS = frozenset(("Paragraph", "Heading", "CodeBlock", "Item", "TableHead", "TableRow"))
+_NESTED_DEFINITION = re.compile(r"^(?:[\s>*+.)\d-]|\[\^[^\]\n]{1,99}\]:){0,99}+\[(?!\^)[^\]]{1,999}\]:", re.M)
+_LONE_IMAGE = re.compile(r"!\[[^\]]*+\]\([^)]*+\)")
+_ANY_BASE = "https://base.invalid/"
+
+
+@dataclass(slots=True)
+class Part:
+    block: Block
+    links: list[Link]
+    source: str
+    html: str
+    """The raw HTML in it."""
+    needs_rewriting: bool
+    """`block` is not safe to use: `source` has to be rendered and read as HTML."""
+
+
+def split_parts(text: str, base: str | None, removed: Removed) -> Iterator[Part]:
+    data = text.encode(errors="replace")  # the parser counts in bytes
+    builder, depth, done = _Builder(data, base, removed), 0, 0
+    events: Any = pyromark.events_with_range(data.decode(), options=EXTENSIONS)
+    for event, span in events:
+        kind, value = _variant(event)
+        start, end = span["start"], span["end"]
+        if kind in ("Start", "End"):
+            name, detail = _variant(value)
+            if kind == "Start":
+                depth += 1
+                builder.open(name, detail, start)
+            else:
+                depth -= 1
+                builder.close(name, end)
+        else:
+            name = kind
+            builder.leaf(kind, value, start, end)
+        if depth == 0:
+            _note_definitions(data[done:start], removed)
+            yield builder.finish(name, start, end)
+            builder, done = _Builder(data, base, removed), end
+    _note_definitions(data[done:], removed)
+
+
+def _variant(value: Any) -> tuple[str, Any]:
+    """The parser gives a bare name, or a name and its details as a dict of one item."""
+    return (value, None) if isinstance(value, str) else value.popitem()
+
+
+def _note_definitions(gap: bytes, removed: Removed) -> None:
+    """Between blocks there are only link definitions, which no reader sees and which people use as comments."""
+    if gap.strip():
+        removed.texts.append(gap.decode().replace(MASK, "<"))
+
+
+class _Builder:
+    """Gathers one top-level block from the parser's events."""
+
+    def __init__(self, data: bytes, base: str | None, removed: Removed) -> None:
+        self.data, self.base, self.removed = data, base, removed
+        self.texts: list[str] = []
+        self.html: list[str] = []
+        self.links: list[Link] = []
+        self.edits: list[tuple[int, int, str]] = []
+        self.open_links: list[tuple[dict[str, str], int]] = []
+        self.position = 0
+        self.level = 0
+        self.info = ""
+        self.in_code = False
+        self.unsafe = False
+
+    def open(self, name: str, detail: Any, start: int) -> None:
+        if name in ("Link", "Image"):
+            self.open_links.append((detail, len(self.texts)))
+            self.position = start + (2 if name == "Image" else 1)
+        elif name == "Heading":
+            self.level = int(detail["level"][1])
+        elif name == "CodeBlock":
+            self.in_code = True
+            self.info = "" if detail == "Indented" else detail["Fenced"].replace(MASK, "<")
+            if len(self.info) > 12:  # more than a language, and not part of the block's text
+                self.removed.texts.append(self.info)
+        elif name == "FootnoteDefinition":
+            self.texts.append(f"[^{detail}]: ")
+        if name in _LINE_BLOCKS and self.texts and not self.texts[-1].endswith(("\n", "]: ")):
+            self.texts.append("\n")
+
+    def leaf(self, kind: str, value: Any, start: int, end: int) -> None:
+        if kind == "Text":
+            self.texts.append(value)
+            if MASK in value and not self.in_code:
+                self.edits.append((start, end, self.data[start:end].decode().replace(MASK, "\\" + MASK)))
+        elif kind == "Code":
+            self.texts.append(value)
+        elif kind in ("SoftBreak", "HardBreak"):
+            self.texts.append(" " if kind == "SoftBreak" else "\n")
+        elif kind == "FootnoteReference":
+            self.texts.append(f"[^{value}]")
+        elif kind in ("Html", "InlineHtml"):
+            self.html.append(value)
+        self.position = end
+
+    def close(self, name: str, end: int) -> None:
+        if name in ("Link", "Image"):
+            end = self._close_link(name, end)
+        elif name == "CodeBlock":
+            self.in_code = False
+        elif name == "TableCell":
+            self.texts.append("\t")
+        elif name in ("TableRow", "TableHead"):
+            self.texts.pop()
+            # Parsers skip cells past the header's width, but a model reads them.
+            if surplus := self.data[self.position : end].decode().strip("| \t\n"):
+                self.texts.append("\t" + surplus)
+                self.edits.append((self.position, end, f"| {escape(surplus.replace(MASK, '<'))} |\n"))
+        self.position = end
+
+    def _close_link(self, name: str, end: int) -> int:
+        detail, first_text = self.open_links.pop()
+        style, written = detail["link_type"], detail["dest_url"].replace(MASK, "<")
+        if style == "Email":
+            return end
+        if style == "Collapsed" and self.data.startswith(b"[]", end):  # the parser's range stops short of these
+            end += 2
+        url = absolute_url(written, self.base)
+        if url is None and self.base is None and absolute_url(written, _ANY_BASE):
+            url = written  # relative, in a file with no address
+        if url is None:
+            self.unsafe = True
+        elif name == "Link":
+            self.links.append(Link(url, "".join(self.texts[first_text:]).replace(MASK, "<")))
+        if detail["title"]:
+            self.removed.texts.append(detail["title"])
+        if style != "Autolink" and (style != "Inline" or detail["title"] or url not in (written, written + "/")):
+            self.edits.append((self.position, end, link("", url or "about:blank")[1:]))
+        return end
+
+    def finish(self, name: str, start: int, end: int) -> Part:
+        if name in ("List", "CodeBlock"):  # their later lines are indented to match the first
+            start = self.data.rfind(b"\n", 0, start) + 1
+        pieces = []
+        for edit_start, edit_end, replacement in self.edits:
+            pieces += [self.data[start:edit_start].decode(), replacement]
+            start = edit_end
+        source = ("".join(pieces) + self.data[start:end].decode()).rstrip()
+        text = "".join(self.texts).replace(MASK, "<").rstrip("\n")
+        needs_rewriting = (
+            self.unsafe
+            or bool(self.html)
+            # Character references can spell what cleaning removes.
+            or ("&" in source and clean(text + self.info, Removed()) != text + self.info)
+            or ("]:" in source and name != "CodeBlock" and bool(_NESTED_DEFINITION.search(source)))
+        )
+        block = self._block(name, source.replace(MASK, "<"), text)
+        return Part(block, self.links, source, "".join(self.html), needs_rewriting)
+
+    def _block(self, name: str, markdown: str, text: str) -> Block:
+        if name == "CodeBlock":
+            block = code(text)
+            if not {"`", "\n"} & set(self.info):
+                block.markdown = block.markdown.replace("\n", self.info + "\n", 1)
+            return block
+        if name == "Heading":
+            if "\n" in markdown:  # underlined
+                return heading(Inline(markdown.rpartition("\n")[0].strip(), text), self.level)
+            return Block("heading", markdown, text, self.level)
+        return Block(_TYPES.get(name, "image" if _LONE_IMAGE.fullmatch(markdown) else "paragraph"), markdown, text)

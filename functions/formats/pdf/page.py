@@ -1,0 +1,101 @@
+"""One page's visible lines, in reading order, and its links."""
+
+import re
+from ctypes import byref, c_int, create_string_buffer
+from dataclasses import dataclass
+from itertools import groupby
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from functions.formats.pdf.columns import Span, in_reading_order
+from functions.formats.pdf.glyphs import Glyphs
+from functions.formats.pdf.layout import Line
+from functions.markdown.inline import absolute_url
+from functions.model.document import Link, Removed
+from functions.safety.unicode import clean
+
+_PROBE_STEP = 16
+_MAX_LINKS = 1000
+# PDFium marks a hyphen at the end of a line as U+0002 or U+FFFE, and starts no new line after it.
+_LINE = re.compile(r"\S(?:[^\r\n\x02\ufffe]*[^\s\x02\ufffe])?[\x02\ufffe]?")
+_LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\x02": "-", "\ufffe": "-"})
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    lines: list[Line]
+    links: list[Link]
+    is_scan: bool
+
+
+def read_page(page: pdfium.PdfPage, text_page: pdfium.PdfTextPage, base: str | None, removed: Removed) -> Page:
+    glyphs = Glyphs(page, text_page)
+    concealed: list[str] = []
+    spans = [
+        span for found in _LINE.finditer(glyphs.text) for span in _visible(glyphs, found.span(), concealed, removed)
+    ]
+    hidden_text = clean(_readable(" ".join(concealed)), removed)
+    if hidden_text:
+        removed.texts.append(hidden_text)
+    lines = [line for span in in_reading_order(glyphs, spans) if (line := _line(glyphs, span, removed)).text]
+    links = _links(page, text_page, base, removed, with_anchors=not concealed)
+    return Page(lines, links, is_scan=not lines and bool(glyphs.backdrops))
+
+
+def _visible(glyphs: Glyphs, line: Span, concealed: list[str], removed: Removed) -> list[Span]:
+    """A line is probed at intervals, and looked at character by character only if a probe finds something."""
+    text, (start, end) = glyphs.text, line
+    probes = [*range(start, end - 1, _PROBE_STEP), end - 1]
+    if not any(glyphs.concealment(index + 1 if text[index] == " " else index) for index in probes):
+        return [line]
+    spans = []
+    for concealment, run in groupby((i for i in range(start, end) if not text[i].isspace()), glyphs.concealment):
+        indexes = list(run)
+        if concealment is None:
+            spans.append((indexes[0], indexes[-1] + 1))
+            continue
+        concealed.append(text[indexes[0] : indexes[-1] + 1])
+        if concealment == "offscreen":
+            removed.counts.offscreen_elements += 1
+        else:
+            removed.counts.hidden_elements += 1
+    return spans
+
+
+def _line(glyphs: Glyphs, span: Span, removed: Removed) -> Line:
+    start, end = span
+    written = glyphs.text[start:end]
+    middle = start + len(written[: len(written) // 2 + 1].rstrip()) - 1  # the ends may be footnote marks
+    return Line(
+        text=clean(_readable(written), removed).strip(),
+        left=glyphs.box(start).left,
+        right=glyphs.box(end - 1).right,
+        baseline=glyphs.baseline(middle),
+        size=round(glyphs.size(middle), 1),
+        is_monospaced=all(map(glyphs.is_monospaced, (start, middle, end - 1))),
+    )
+
+
+def _readable(text: str) -> str:
+    if text.isascii():
+        return text.replace("\x02", "-")
+    return text.translate(_LIGATURES).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def _links(
+    page: pdfium.PdfPage, text_page: pdfium.PdfTextPage, base: str | None, removed: Removed, with_anchors: bool
+) -> list[Link]:
+    """An anchor is whatever text lies under the link, so a page with concealed text gives none."""
+    links: list[Link] = []
+    position, annotation, rect, target = c_int(), raw.FPDF_LINK(), raw.FS_RECTF(), create_string_buffer(8192)
+    while len(links) < _MAX_LINKS and raw.FPDFLink_Enumerate(page, position, byref(annotation)):
+        action = raw.FPDFLink_GetAction(annotation)
+        if not action or not 1 < raw.FPDFAction_GetURIPath(page.pdf, action, target, len(target)) <= len(target):
+            continue
+        if url := absolute_url(target.value.decode(errors="replace"), base):
+            anchor = ""
+            if with_anchors and raw.FPDFLink_GetAnnotRect(annotation, rect):
+                anchor = text_page.get_text_bounded(rect.left, rect.bottom, rect.right, rect.top)
+            links.append(Link(url, " ".join(clean(_readable(anchor), removed).split())))
+    return links

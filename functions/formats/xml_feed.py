@@ -1,0 +1,102 @@
+"""RSS 0.9 to 2.0 and Atom."""
+
+import re
+from html import escape
+from html.entities import html5
+from typing import Any
+
+from lxml import etree
+
+from functions.formats.feed import Entry, check_item_count, write_feed
+from functions.formats.text import read_xml
+from functions.markdown.inline import absolute_url
+from functions.model.document import Draft
+
+_AMPERSAND = re.compile(r"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[\da-fA-F]+);)(\w+;)?", re.S)
+_XML = "{http://www.w3.org/XML/1998/namespace}"
+_MEDIA = "{http://search.yahoo.com/mrss/}"
+_END_TAG_OR_ENTITY = re.compile(r"</\w+>|&#?\w+;")
+
+Element = Any
+
+
+def read_xml_feed(text: str, url: str | None) -> Draft:
+    """XML that turns out to hold no items is shown as XML."""
+    parser = etree.XMLParser(
+        encoding="utf-8", recover=True, huge_tree=True, resolve_entities=False, no_network=True, remove_comments=True
+    )
+    try:
+        root = etree.fromstring(_AMPERSAND.sub(_defuse, text).lstrip().encode(errors="replace"), parser)
+    except etree.XMLSyntaxError:
+        root = None
+    items = [] if root is None else list(root.iter("{*}item", "{*}entry"))
+    if not items:
+        return read_xml(text)
+    check_item_count(len(items))
+    draft = Draft(kind="xml", blocks=[])
+    if faults := parser.error_log.filter_from_fatals():
+        draft.warnings.append(f"The feed is not well-formed at line {faults[0].line}, so parts of it may be missing.")
+    channel = next(root.iterchildren("{*}channel"), root)
+    base = _base(root, url)
+    lang = channel.findtext("{*}language") or root.get(_XML + "lang", "")
+    return write_feed(draft, _entry(channel, base), (_entry(item, _base(item, base)) for item in items), lang)
+
+
+def _defuse(found: re.Match[str]) -> str:
+    """Feeds often hold HTML's entities and bare ampersands. Any other entity becomes text, so none can expand."""
+    name = found[2] or ""
+    return found[1] or (escape(html5[name]) if name in html5 else "&amp;" + name)
+
+
+def _base(element: Element, outer: str | None) -> str | None:
+    reference = element.get(_XML + "base")
+    return absolute_url(reference, outer) if reference else outer
+
+
+def _entry(element: Element, base: str | None) -> Entry:
+    fields: dict[str, Element] = {}
+    targets: dict[str, str] = {}
+    for child in element.iterchildren("*"):
+        name = child.tag.replace(_MEDIA, "media:").rpartition("}")[2].lower()
+        if name == "link":
+            targets.setdefault(child.get("rel", "alternate"), child.get("href") or child.text or "")
+        elif name == "enclosure":
+            targets.setdefault(name, child.get("url", ""))
+        elif name == "media:group":
+            fields["media:description"] = child.find(_MEDIA + "description")
+        elif len(child) or (child.text or "").strip():
+            fields.setdefault(name, child)
+
+    def first(*names: str) -> Element:
+        return next((fields[name] for name in names if name in fields), None)
+
+    guid, author = _text(first("guid")), first("creator", "author")
+    return Entry(
+        title=_html(first("title"), is_title=True),
+        summary=_html(first("encoded", "content", "description", "summary", "subtitle", "media:description")),
+        url=targets.get("alternate") or (guid if guid.startswith(("https://", "http://")) else ""),
+        author=_text(author.find("{*}name") if author is not None and len(author) else author),
+        date=_text(first("pubdate", "published", "date", "issued", "updated", "modified")),
+        attachment=targets.get("enclosure", ""),
+        base=base,
+    )
+
+
+def _text(element: Element) -> str:
+    return "" if element is None else "".join(element.itertext()).strip()
+
+
+def _html(element: Element, is_title: bool = False) -> str:
+    if element is None:
+        return ""
+    if len(element):  # XHTML, or HTML that its author forgot to escape
+        for inner in element.iterdescendants("{*}*"):
+            inner.tag = re.split("[}:]", inner.tag)[-1]
+        children = [etree.tostring(child, method="html", encoding="unicode") for child in element]
+        return escape(element.text or "") + "".join(children)
+    text = _text(element)
+    if "/Atom}" in element.tag or element.tag.startswith(_MEDIA):
+        is_html = "html" in element.get("type", "")
+    else:  # RSS does not say, and `Vec<T>` in a title is text
+        is_html = not is_title or bool(_END_TAG_OR_ENTITY.search(text))
+    return text if is_html else escape(text)
