@@ -18,6 +18,8 @@ from functions.views.tokens import Budget
 _LAST_SENTENCE_END = re.compile(r".*(?:[.!?;:][\"'”’)*]{0,4}\s|[。！？；][”’」』）]?)", re.DOTALL)
 _LAST_GAP = re.compile(r".*[\s，、]", re.DOTALL)
 _CELL_EDGE = re.compile(r"(?<!\\)\|")
+_LONE_MARK = re.compile(r"^[*~](?!\S)|(?<=\s)[*~]$")
+"""Left bare at the edge of a piece, it would join the emphasis that is reopened there."""
 _SMALLEST_PIECE = 16
 """Characters that a piece takes when not even its frame fits, so that paging always moves on."""
 
@@ -99,7 +101,7 @@ class Splitter:
                 texts.append(content)
             elif line.role in ("header", "row"):
                 cells = _CELL_EDGE.split(content.strip().removeprefix("|").removesuffix(" |"))
-                texts.append("\t".join([plain_text(cell.strip()) for cell in cells]))
+                texts.append("\t".join([plain_text(cell.strip().replace("\\|", "|")) for cell in cells]))
             elif line.role == "text":
                 texts.append(plain_text(content).strip())
         return "\n".join(texts)
@@ -143,7 +145,7 @@ class _Inline:
         after = min(end, span.stop) if (span := self._around(start, marks=False)) else start
         before = max(after, span.start) if (span := self._around(end, marks=False)) else end
         text = escape(source[start:after]) + source[after:before] + escape(source[before:end])
-        text = self._emphasis(start) + text.strip() + self._emphasis(end)[::-1]
+        text = self._emphasis(start) + _LONE_MARK.sub(r"\\\g<0>", text.strip()) + self._emphasis(end)[::-1]
         if line.role == "row":
             return "| " * len(_CELL_EDGE.findall(source, line.content, start)) + text
         return escape_line_starts(text) if start > line.content else text

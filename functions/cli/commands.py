@@ -1,0 +1,101 @@
+"""The commands and their arguments. A parser's `run` default names the function that does the work, as `module:name`.
+
+A new command is a function here that adds its arguments, and a line in `_COMMANDS`.
+"""
+
+from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from collections.abc import Sequence
+from typing import NoReturn
+
+from functions.cli import flags
+from functions.cli.exits import UsageError
+from functions.model.version import VERSION
+
+_SUMMARY = "Turn URLs into clean, faithful, injection-checked Markdown or JSON."
+_EXAMPLES = """\
+examples:
+  web-fetch example.com --format md
+  web-fetch example.com/manual --format report --query "how do I reset it?"
+  web-fetch --input urls.txt --output pages.jsonl --resume
+
+exit status: 0 all fetched, 1 a fetch failed, 2 HIGH risk under --strict, 64 usage or config error"""
+
+
+def _fetch(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("input").add_argument
+    add("urls", nargs="*", metavar="URL", help="the scheme may be left out")
+    add("-i", "--input", action="append", default=[], metavar="FILE", help="a list with one URL a line")
+    add("--stdin", action="store_true", help="read that list from standard input")
+    add("--file", metavar="PATH", help="convert a saved page or document")
+    add("--base-url", metavar="URL", help="where --file came from, for its relative links")
+    flags.add_request_flags(parser)
+    flags.add_reading_flags(parser)
+    flags.add_output_flags(parser)
+    parser.set_defaults(run="functions.cli.fetch:run")
+
+
+def _config(parser: ArgumentParser) -> None:
+    parser.add_argument("action", choices=("init",))
+    parser.set_defaults(run="functions.cli.upkeep:init_config")
+
+
+def _cache(parser: ArgumentParser) -> None:
+    parser.add_argument("action", choices=("info", "clear"))
+    parser.add_argument("--cache-dir", metavar="PATH", help="in place of your cache folder")
+    parser.set_defaults(run="functions.cli.upkeep:manage_cache")
+
+
+def _doctor(parser: ArgumentParser) -> None:
+    parser.add_argument("--cache-dir", metavar="PATH", help="in place of your cache folder")
+    parser.set_defaults(run="functions.cli.doctor:run")
+
+
+_COMMANDS = {
+    "config": (_config, "`config init` writes the default config, and never overwrites one"),
+    "cache": (_cache, "`cache info` shows the cache, and `cache clear` empties it"),
+    "doctor": (_doctor, "check that this installation works"),
+}
+
+
+def parse(arguments: Sequence[str]) -> Namespace:
+    arguments = list(arguments)
+    at = _command_position(arguments)
+    if at < len(arguments) and arguments[at] in _COMMANDS:
+        name = arguments.pop(at)
+        add_arguments, summary = _COMMANDS[name]
+        parser = Parser(f"web-fetch {name}", summary)
+    else:
+        listing = "".join(f"  {name:8}{summary}\n" for name, (_, summary) in _COMMANDS.items())
+        usage = "web-fetch [options] URL...\n       web-fetch COMMAND [options]"
+        add_arguments, parser = _fetch, Parser("web-fetch", _SUMMARY, f"commands:\n{listing}\n{_EXAMPLES}", usage)
+    add_arguments(parser)
+    options, unknown = parser.parse_known_intermixed_args(arguments)
+    if unknown:
+        parser.refuse(unknown[0].partition("=")[0])
+    return options
+
+
+def _command_position(arguments: list[str]) -> int:
+    """A command comes first, or right after `--config`."""
+    first = arguments[0] if arguments else ""
+    return 2 if first == "--config" else 1 if first.startswith("--config=") else 0
+
+
+class Parser(ArgumentParser):
+    """Has `--help`, `--version` and `--config`, and raises `UsageError` where argparse would exit with status 2."""
+
+    def __init__(self, prog: str, description: str, epilog: str | None = None, usage: str | None = None) -> None:
+        super().__init__(
+            prog, usage, description, epilog, formatter_class=RawDescriptionHelpFormatter, allow_abbrev=False
+        )
+        self.add_argument("--version", action="version", version=f"{prog.split()[0]} {VERSION}")
+        self.add_argument("--config", metavar="PATH", help="else $WEB_FETCH_CONFIG, else ~/.config/web-fetch/")
+
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message} (see {self.prog} --help)")
+
+    def refuse(self, argument: str) -> NoReturn:
+        from difflib import get_close_matches
+
+        nearest = get_close_matches(argument, list(self._option_string_actions), 1)
+        self.error(f"unknown argument {argument}" + "".join(f"; did you mean {flag}?" for flag in nearest))

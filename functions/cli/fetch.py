@@ -1,0 +1,100 @@
+"""The default command: URLs or a saved file in, results out."""
+
+import mimetypes
+import os
+from argparse import Namespace
+from collections.abc import AsyncGenerator, Iterable, Iterator
+from contextlib import aclosing
+from itertools import chain
+from pathlib import Path
+
+from functions.cli.delivery import deliver
+from functions.cli.exits import UsageError
+from functions.cli.outputs import open_output
+from functions.cli.settings import config_of, settings_of
+from functions.model.config import Config
+from functions.model.request import RequestSettings
+from functions.model.result import FetchResult
+
+
+def run(options: Namespace) -> int:
+    listed = bool(options.input or options.stdin)
+    if options.file and (options.urls or listed):
+        raise UsageError("--file cannot be combined with URLs, --input or --stdin.")
+    if options.base_url and not options.file:
+        raise UsageError("--base-url is for --file.")
+    if not (options.urls or listed or options.file):
+        raise UsageError("Give a URL, --input FILE, --stdin or --file PATH (see web-fetch --help).")
+    config = config_of(options)
+    settings = settings_of(options, config)
+    if options.file:
+        return _convert_file(options, settings)
+    several = listed or len(options.urls) > 1  # a list gives JSON Lines however short it is today
+    urls = _urls(options)
+    with open_output(options, settings.output_format, several, options.input) as output:
+        results = _fetched(output.pending(urls), settings, config, options)
+        return deliver(results, output, options, len(urls) if isinstance(urls, list) else None)
+
+
+def _urls(options: Namespace) -> Iterable[str]:
+    """A list, unless some are still to come from a pipe."""
+    urls = [os.fsencode(url).decode(errors="replace") for url in options.urls]
+    if not (options.input or options.stdin):
+        return urls
+    from functions.cli import url_list
+
+    for path in options.input:
+        urls += url_list.from_file(path) if path != "-" else []
+    if options.stdin or "-" in options.input:
+        piped = url_list.from_stdin()
+        return urls + piped if isinstance(piped, list) else chain(urls, piped)
+    if not urls:
+        raise UsageError(f"{options.input[0]} holds no URLs.")
+    return urls
+
+
+async def _fetched(
+    urls: Iterator[str], settings: RequestSettings, config: Config, options: Namespace
+) -> AsyncGenerator[FetchResult]:
+    from functions.workflow.fetcher import Fetcher
+
+    fields = {name: getattr(settings, name) for name in settings.model_fields_set}
+    requests = (fields | {"url": url} for url in urls)
+    async with (
+        Fetcher(config) as fetcher,
+        aclosing(fetcher.fetch_all(requests, options.concurrency, options.per_host)) as results,
+    ):
+        async for result in results:
+            yield result
+
+
+def _convert_file(options: Namespace, settings: RequestSettings) -> int:
+    from functions import convert
+
+    name = os.fsencode(options.file).decode(errors="replace")
+    try:
+        with Path(options.file).expanduser().open("rb") as file:
+            content = file.read(settings.max_body_size + 1)
+    except OSError as error:
+        raise UsageError(f"Cannot read {name}: {error.strerror}.") from error
+    if len(content) > settings.max_body_size:
+        raise UsageError(f"{name} is larger than {settings.max_body_size} bytes. Raise --max-body-size.")
+    fields = {field: getattr(settings, field) for field in settings.model_fields_set}
+    result = convert(content, url=options.base_url, content_type=_content_type(name), **fields)
+    result.request_url = result.request_url or name
+
+    async def only() -> AsyncGenerator[FetchResult]:
+        for _ in output.pending([result.request_url]):
+            yield result
+
+    with open_output(options, settings.output_format, False, [options.file]) as output:
+        return deliver(only(), output, options, 1)
+
+
+def _content_type(name: str) -> str | None:
+    # Python's own table, not the system's, so that a file reads the same everywhere.
+    types = mimetypes.MimeTypes()
+    for suffix in (".md", ".markdown"):
+        types.add_type("text/markdown", suffix)
+    suffix = Path(name).suffix.lower()
+    return types.types_map[True].get(suffix) or (f"text/x-{suffix[1:]}" if suffix[1:].isalnum() else None)

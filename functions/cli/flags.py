@@ -1,0 +1,70 @@
+"""Groups of flags that commands share. A request flag's `dest` is its field, and None leaves that field unset."""
+
+from argparse import ArgumentParser, BooleanOptionalAction
+
+from functions.cli import values
+
+
+def add_request_flags(parser: ArgumentParser) -> None:
+    _add_fetching(parser)
+    _add_caching(parser)
+    _add_content(parser)
+
+
+def _add_fetching(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("fetching").add_argument
+    add("--scheme", dest="scheme_policy", choices=("auto", "https", "http"), help="for a URL without one (auto)")
+    add("--render", dest="render_mode", choices=("auto", "http", "browser"), help="auto renders only empty shells")
+    add("--js", dest="render_mode", action="store_const", const="browser", help="the same as --render browser")
+    add("--timeout", dest="timeout_ms", type=values.timeout_ms, metavar="TIME", help="for a URL, in ms or as 30s (15s)")
+    add("--header", dest="headers", type=values.header, action="append", metavar="K:V", help="repeatable")
+    add("--user-agent", metavar="TEXT", help="in place of the one that names this tool")
+    add("--retries", type=int, metavar="N", help="for dropped connections, 429, 502, 503 and 504 (1)")
+    add("--max-body-size", type=values.size, metavar="SIZE", help="after decompression, in bytes or as 5MB (25MB)")
+    add("--llms-txt", action=BooleanOptionalAction, help="let a site's llms.txt stand in for its front page (on)")
+    add("--allow-host", action="append", default=[], metavar="HOST|CIDR", help="also allow this private address")
+    add("--only-host", action="append", default=[], metavar="HOST|CIDR", help="allow this and refuse all others")
+    add("--concurrency", type=values.positive, default=16, metavar="N", help="fetches at a time (16)")
+    add("--per-host", type=values.positive, default=6, metavar="N", help="fetches at a time from one host (6)")
+
+
+def _add_caching(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("cache").add_argument
+    add("--cache", dest="prefer_cache", action=BooleanOptionalAction, help="read and write the cache (on)")
+    add("--cache-mode", choices=("default", "refresh", "only-if-cached"), help="default revalidates what is stale")
+    add("--cache-ttl", dest="cache_ttl_secs", type=values.seconds, metavar="TIME", help="in seconds or as 2h (1800)")
+    add("--cache-dir", metavar="PATH", help="in place of your cache folder")
+
+
+def _add_content(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("content").add_argument
+    add("--format", dest="output_format", choices=("json", "md", "both", "report"), help="report is for a model (json)")
+    add("--selector", metavar="CSS", help="keep exactly what this matches")
+    add("--whole-page", action=BooleanOptionalAction, help="keep all visible text, not only the main content")
+    add("--extraction", dest="extraction_mode", choices=("heuristic", "llm", "trafilatura"), help="(heuristic)")
+    add("--links", choices=("domains", "full"), help="list external links by host, or with URL and anchor (domains)")
+    add("--inline-links", action=BooleanOptionalAction, help="keep the URLs of links in the text (on)")
+    add("--images", action=BooleanOptionalAction, help="keep the URLs of images (on)")
+    add("--strict", action=BooleanOptionalAction, help="HIGH injection risk is an error, with exit status 2")
+
+
+def add_reading_flags(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("reading a long page").add_argument
+    add("--max-tokens", type=values.positive, metavar="N", help="the size of one page of it (8000 for report)")
+    add("--max-words", type=values.positive, metavar="N", help="the same, in words")
+    add("--cursor", help="go on where the last page ended")
+    add("--outline", action="store_true", default=None, help="list the headings, with ids and token counts")
+    add("--section", metavar="ID|TEXT|#FRAGMENT", help="one heading and what is under it")
+    add("--query", metavar="QUESTION", help="the passages that best answer this")
+
+
+def add_output_flags(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("output").add_argument
+    modes = ("auto", "stdout", "file", "jsonl", "files")
+    add("-o", "--output", metavar="PATH", help="a file or folder in place of standard output")
+    add("--output-mode", choices=modes, default="auto", help="auto: JSON Lines for several URLs, files for a folder")
+    add("--jsonl", dest="output_mode", action="store_const", const="jsonl", help="the same as --output-mode jsonl")
+    add("--failures-output", metavar="PATH", help="also write the failed results here, as JSON Lines")
+    add("--resume", action="store_true", help="skip the URLs whose results are in --output already")
+    add("--pretty", action="store_true", help="indent JSON")
+    add("-q", "--quiet", action="store_true", help="no progress bar, summary or notes")

@@ -1,0 +1,196 @@
+"""Where results go: one stream, JSON Lines, or a folder of files. The last two can be resumed."""
+
+import re
+from argparse import Namespace
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TextIO
+from urllib.parse import quote
+
+from functions.cli.exits import UsageError
+from functions.cli.files import Record, appending, recover, replacing
+from functions.cli.rendering import as_line, as_text
+from functions.model.result import FetchResult
+from functions.net.urls import redact
+
+_SUFFIXES = {"json": ("json",), "md": ("md",), "both": ("md", "json"), "report": ("txt",)}
+
+
+class Output:
+    """Give it the URLs through `pending`, then `write` their results in the same order."""
+
+    markdown_only = False
+    """Whether errors, risk and omissions are missing from what is written."""
+
+    def __init__(self, output_format: str, pretty: bool) -> None:
+        self.format, self.pretty = output_format, pretty
+        self.failures: TextIO | None = None
+        self.skipped: Counter[str | None] = Counter()
+        """The error codes of the results that an earlier run wrote; None for success."""
+        self._earlier: dict[str, deque[str | None]] = {}
+        self._positions: deque[int] = deque()
+
+    def pending(self, urls: Iterable[str]) -> Iterator[str]:
+        """The URLs that have no result yet. One that is listed twice needs two."""
+        for position, url in enumerate(urls, 1):
+            if self._has_files(position, url):
+                self.skipped[None] += 1
+            elif earlier := self._earlier.get(redact(url)):
+                self.skipped[earlier.popleft()] += 1
+            else:
+                self._positions.append(position)
+                yield url
+
+    def remember(self, record: Record) -> None:
+        self._earlier.setdefault(record.url, deque()).append(record.error_code)
+
+    def write(self, result: FetchResult) -> None:
+        self._write(self._positions.popleft(), result)
+        if result.error and self.failures:
+            _emit(self.failures, as_line(result))
+
+    def finish(self) -> None:
+        """Called once every result has been written."""
+
+    def _write(self, position: int, result: FetchResult) -> None:
+        raise NotImplementedError
+
+    def _has_files(self, position: int, url: str) -> bool:
+        return False
+
+
+class _Stream(Output):
+    """The format as it is. Several results make a JSON array, or texts one after the other."""
+
+    def __init__(self, output_format: str, pretty: bool, stream: TextIO, several: bool) -> None:
+        super().__init__(output_format, pretty)
+        self._stream, self._several, self._started = stream, several, False
+        self._array = several and output_format in ("json", "both")
+        self.markdown_only = output_format == "md"
+
+    def _write(self, position: int, result: FetchResult) -> None:
+        if not (text := as_text(result, self.format, self.pretty)):
+            return
+        if self._array:
+            text = (",\n" if self._started else "[\n") + text.removesuffix("\n")
+        elif self._several:
+            source = quote(result.final_url or result.request_url, safe="%/:?#[]@!$&'()*+,;=")
+            text = "\n" * self._started + (f"<!-- {source} -->\n\n" if self.markdown_only else "") + text
+        self._started = True
+        _emit(self._stream, text)
+
+    def finish(self) -> None:
+        if self._array:
+            _emit(self._stream, "\n]\n" if self._started else "[]\n")
+
+
+class _Lines(Output):
+    def __init__(self, output_format: str, stream: TextIO) -> None:
+        super().__init__(output_format, pretty=False)
+        self._stream = stream
+
+    def _write(self, position: int, result: FetchResult) -> None:
+        _emit(self._stream, as_line(result, self.format))
+
+
+class _Folder(Output):
+    """A failure has no file of its own: it is a line of the failures file."""
+
+    def __init__(self, output_format: str, pretty: bool, folder: Path, resume: bool) -> None:
+        super().__init__(output_format, pretty)
+        self._folder, self._resume = folder, resume
+        self.markdown_only = output_format == "md"
+        folder.mkdir(parents=True, exist_ok=True)
+
+    def _write(self, position: int, result: FetchResult) -> None:
+        for path in [] if result.error else self._paths(position, result.request_url):
+            with replacing(path) as stream:
+                stream.write(as_text(result, "md" if path.suffix == ".md" else self.format, self.pretty) or "\n")
+
+    def _has_files(self, position: int, url: str) -> bool:
+        return self._resume and all(path.exists() for path in self._paths(position, url))
+
+    def _paths(self, position: int, url: str) -> list[Path]:
+        words = re.findall(r"[^\W_]+", re.sub(r"^https?:|#.*", "", redact(url).lower()))
+        slug = "-".join(words).encode()[:100].decode(errors="ignore").rstrip("-") or "page"
+        return [self._folder / f"{position:04}-{slug}.{suffix}" for suffix in _SUFFIXES[self.format]]
+
+
+@contextmanager
+def open_output(options: Namespace, output_format: str, several: bool, inputs: Iterable[str] = ()) -> Iterator[Output]:
+    """The output that the flags of `add_output_flags` ask for. It refuses to overwrite any of `inputs`."""
+    path = Path(options.output).expanduser() if options.output not in (None, "-") else None
+    mode = _mode(options, path, several)
+    failures = Path(options.failures_output).expanduser() if options.failures_output else None
+    if path and mode == "files":
+        failures = failures or path / "failures.jsonl"
+    _check_distinct([Path(name).expanduser() for name in inputs], path, failures)
+    with ExitStack() as stack:
+        try:
+            output = _open(stack, options, output_format, mode, several, path, failures)
+        except OSError as error:
+            raise UsageError(f"Cannot write to {error.filename or path}: {error.strerror}.") from error
+        yield output
+        output.finish()
+
+
+def _open(
+    stack: ExitStack,
+    options: Namespace,
+    output_format: str,
+    mode: str,
+    several: bool,
+    path: Path | None,
+    failures: Path | None,
+) -> Output:
+    output: Output
+    if path and mode == "files":
+        output = _Folder(output_format, options.pretty, path, options.resume)
+    elif mode == "jsonl":
+        output = _Lines(output_format, stack.enter_context(appending(path, keep=options.resume)))
+    else:
+        output = _Stream(output_format, options.pretty, stack.enter_context(replacing(path)), several)
+    journal = failures if mode == "files" else path
+    failed = []
+    for record in recover(journal) if options.resume and journal else ():
+        output.remember(record)
+        failed += [record.line] if record.error_code else []
+    if failures:
+        output.failures = stack.enter_context(appending(failures, keep=options.resume and journal is failures))
+        if journal is not failures:  # a kill may have come between the two writes, so the copy is made anew
+            _emit(output.failures, "".join(failed))
+    return output
+
+
+def _mode(options: Namespace, path: Path | None, several: bool) -> str:
+    mode: str = options.output_mode
+    if mode == "auto":
+        if path and (path.is_dir() or options.output.endswith(("/", "\\"))):
+            mode = "files"
+        elif several or options.resume or (path and path.suffix.lower() in (".jsonl", ".ndjson")):
+            mode = "jsonl"
+        else:
+            mode = "file" if path else "stdout"
+    if mode in ("file", "files") and not path:
+        raise UsageError(f"--output-mode {mode} needs --output PATH.")
+    if mode == "stdout" and path:
+        raise UsageError("--output-mode stdout cannot be combined with --output.")
+    if options.resume and not (path and mode in ("jsonl", "files")):
+        raise UsageError("--resume needs --output, with JSON Lines or --output-mode files.")
+    return mode
+
+
+def _check_distinct(inputs: list[Path], *outputs: Path | None) -> None:
+    taken = {path.resolve() for path in inputs}
+    for path in outputs:
+        if path and not path.is_char_device():
+            if path.resolve() in taken:
+                raise UsageError(f"{path} would be overwritten: it is also an input or another output.")
+            taken.add(path.resolve())
+
+
+def _emit(stream: TextIO, text: str) -> None:
+    stream.write(text)
+    stream.flush()

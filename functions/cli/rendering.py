@@ -1,0 +1,29 @@
+"""A result as the text of each format."""
+
+import json
+
+from functions.model.result import FetchResult
+from functions.views.report import report
+
+
+def as_text(result: FetchResult, output_format: str, pretty: bool = False) -> str:
+    """`both` is the JSON, which holds the Markdown."""
+    if output_format == "report":
+        return report(result) + "\n"
+    if output_format == "md":
+        return result.markdown + "\n" if result.markdown and has_content(result) else ""
+    return result.model_dump_json(indent=2 if pretty else None) + "\n"
+
+
+def as_line(result: FetchResult, output_format: str = "json") -> str:
+    """One line of JSON Lines. A report goes in a field of its own."""
+    line = result.model_dump_json()
+    if output_format == "report":
+        line = f'{line[:-1]},"report":{json.dumps(report(result), ensure_ascii=False)}}}'
+    # JSON allows these in strings, but some readers split lines at them.
+    return line.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029").replace("\x85", "\\u0085") + "\n"
+
+
+def has_content(result: FetchResult) -> bool:
+    """An error page or a bot check is not the page; a page that failed `strict` is."""
+    return result.error is None or result.error.code == "injection_detected"

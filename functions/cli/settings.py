@@ -1,0 +1,23 @@
+"""Parsed flags to the config and the request that they stand for."""
+
+from argparse import Namespace
+
+from functions.cli.exits import UsageError
+from functions.model.config import Config, load_config
+from functions.model.errors import FetchError
+from functions.model.request import RequestSettings, parse_settings
+
+
+def config_of(options: Namespace) -> Config:
+    return load_config(options.config).with_hosts(options.allow_host, options.only_host)
+
+
+def settings_of(options: Namespace, config: Config) -> RequestSettings:
+    """A flag wins over the config's defaults."""
+    fields = {name: value for name, value in vars(options).items() if name in RequestSettings.model_fields}
+    if headers := fields.get("headers"):
+        fields["headers"] = config.request_defaults.headers | dict(headers)
+    try:
+        return config.with_defaults(parse_settings(fields))
+    except FetchError as error:
+        raise UsageError(str(error)) from error
