@@ -2,13 +2,55 @@
 
 from selectolax.lexbor import LexborHTMLParser
 
+from functions.extraction.visibility.composition import compose
+from functions.extraction.visibility.judgement import Hidden, Judge
+from functions.extraction.visibility.unshown import markup_texts, readings, settle_noscripts
 from functions.model.document import Removed
 
+__all__ = ["compose", "remove_hidden"]
 
-def compose(tree: LexborHTMLParser) -> None:
-    """Put content where a browser would show it: declarative shadow roots and streamed segments."""
+_SHORTEST_INSTRUCTION = 12
+_SHORTEST_CJK_INSTRUCTION = 5
 
 
 def remove_hidden(tree: LexborHTMLParser, removed: Removed, *, rendered: bool) -> None:
-    for node in tree.tags("noscript"):
-        node.decompose(recursive=False)
+    """Remove what is hidden, count it, and hand over all unseen text for scanning."""
+    if tree.root is None:
+        return
+    texts = markup_texts(tree.root.parent or tree.root)
+    hidden = Judge(tree, rendered=rendered).hidden()
+    gone = {entry.element.node.mem_id for entry in hidden if not entry.parts}
+    unused, unwrapped = settle_noscripts(tree, gone, may_unwrap=not rendered)
+    if unwrapped:
+        texts += markup_texts(tree.root)
+        hidden = Judge(tree, rendered=rendered).hidden()
+    for entry in hidden:
+        lost = _remove(entry)
+        texts += lost
+        if lost[0].strip():
+            removed.counts.offscreen_elements += entry.how == "offscreen"
+            removed.counts.hidden_elements += entry.how != "offscreen"
+    for template in tree.tags("template"):
+        if template.first_child is not None:
+            texts += readings(template)
+        template.decompose(recursive=False)
+    tidy = dict.fromkeys([" ".join(text.split()) for text in dict.fromkeys(texts + unused) if _could_instruct(text)])
+    removed.texts += filter(_could_instruct, tidy)
+
+
+def _remove(entry: Hidden) -> list[str]:
+    node = entry.element.node
+    if entry.parts:
+        texts = [" ".join([part.text() for part in entry.parts])]
+    else:
+        texts = readings(node)
+    if node.tag in ("td", "th") and entry.how != "undisplayed" and not entry.parts:
+        node.inner_html = ""  # the cell keeps its place in the row
+    else:
+        for part in entry.parts or [node]:
+            part.decompose(recursive=False)
+    return texts
+
+
+def _could_instruct(text: str) -> bool:
+    return len(text) >= (_SHORTEST_INSTRUCTION if text.isascii() else _SHORTEST_CJK_INSTRUCTION)

@@ -1,0 +1,137 @@
+"""An index of a page's elements, and a view of each that is built only when something asks about it."""
+
+from collections.abc import Iterator
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from functions.model.errors import FetchError
+
+_WORK_LIMIT = 3_000_000
+"""Selector tests. A large real page needs some thousands, but rules × elements has no bound of its own."""
+_SCAN_STEPS_PER_TEST = 20
+
+
+class Element:
+    __slots__ = ("attributes", "depth", "keys", "node", "parent", "tag")
+
+    def __init__(self, node: LexborNode, parent: "Element | None") -> None:
+        self.node = node
+        self.parent = parent
+        self.depth: int = parent.depth + 1 if parent else 0
+        self.tag = node.tag or ""
+        self.attributes = attributes = node.attributes
+        self.keys = {"*", self.tag}
+        """Its tag, `.classes` and `#id`."""
+        if classes := attributes.get("class"):
+            self.keys.update(["." + name for name in classes.split()])
+        if name := attributes.get("id"):
+            self.keys.add("#" + name)
+
+    def get(self, attribute: str) -> str:
+        return self.attributes.get(attribute) or ""
+
+    @property
+    def label(self) -> str:
+        """What the page's author called it."""
+        return f"{self.get('class')} {self.get('id')}".lower()
+
+    def lineage(self, most: int) -> Iterator["Element"]:
+        """Itself and its nearest ancestors."""
+        element: Element | None = self
+        while element and most:
+            yield element
+            element, most = element.parent, most - 1
+
+
+class Page:
+    def __init__(self, tree: LexborHTMLParser) -> None:
+        self.tree = tree
+        self._elements: dict[int, Element] = {}
+        self._places: dict[tuple[int, bool], tuple[int, int]] = {}
+        self._work = 0
+        self._found: dict[str, list[LexborNode]] = {}
+        self._values: dict[str, dict[str, list[LexborNode]]] = {}
+        self.named: dict[str, list[LexborNode]] = {}
+        """The nodes of each `.class` and `#id`."""
+        for classes, nodes in self.values("class").items():
+            for name in classes.split():
+                self.named.setdefault("." + name, []).extend(nodes)
+        for name, nodes in self.values("id").items():
+            self.named["#" + name] = nodes
+
+    def values(self, attribute: str) -> dict[str, list[LexborNode]]:
+        """The nodes that have an attribute, by its value."""
+        if attribute not in self._values:
+            groups = self._values[attribute] = {}
+            for node in self.tree.css(f"[{attribute}]"):
+                groups.setdefault(node.attrs.get(attribute) or "", []).append(node)
+        return self._values[attribute]
+
+    def find(self, query: str) -> list[LexborNode]:
+        if query not in self._found:
+            self.spend(len(self.named) // _SCAN_STEPS_PER_TEST)
+            self._found[query] = self.tree.css(query)
+        return self._found[query]
+
+    def element(self, node: LexborNode) -> Element:
+        known = self._elements
+        if element := known.get(node.mem_id):
+            return element
+        missing = [node]
+        while (parent := missing[-1].parent) and parent.is_element_node and not (element := known.get(parent.mem_id)):
+            missing.append(parent)
+        for node in reversed(missing):
+            element = known[node.mem_id] = Element(node, element)
+        return known[node.mem_id]
+
+    def previous(self, element: Element) -> Element | None:
+        node = element.node.prev
+        while node and not node.is_element_node:
+            node = node.prev
+        return self.element(node) if node else None
+
+    def following(self, element: Element) -> Element | None:
+        node = element.node.next
+        while node and not node.is_element_node:
+            node = node.next
+        return self.element(node) if node else None
+
+    def place(self, element: Element, *, of_type: bool) -> tuple[int, int]:
+        """Its position among its siblings, counted from the first and from the last."""
+        key = element.node.mem_id, of_type
+        if element.parent and key not in self._places:
+            groups: dict[str | None, list[int]] = {}
+            for node in element.parent.node.iter():
+                if node.is_element_node:
+                    groups.setdefault(node.tag if of_type else None, []).append(node.mem_id)
+            for group in groups.values():
+                for at, sibling in enumerate(group):
+                    self._places[sibling, of_type] = at + 1, len(group) - at
+        return self._places.get(key, (1, 1))
+
+    def outermost(self, elements: list[Element]) -> list[Element]:
+        """Those that are inside none of the others."""
+        covered: dict[Element, bool] = {}
+        kept = []
+        for element in sorted(elements, key=lambda element: element.depth):
+            if not is_covered(element, covered):
+                covered[element] = True
+                kept.append(element)
+        return kept
+
+    def spend(self, work: int) -> None:
+        self._work += work
+        if self._work > _WORK_LIMIT:
+            raise FetchError("too_large", f"The page's style rules need more than {_WORK_LIMIT:,} selector tests.")
+
+
+def is_covered(element: Element, covered: dict[Element, bool]) -> bool:
+    """Whether it or an ancestor is marked true in `covered`, which also remembers the answer for those between."""
+    passed: list[Element] = []
+    other: Element | None = element
+    while other is not None and other not in covered:
+        passed.append(other)
+        other = other.parent
+    answer = other is not None and covered[other]
+    covered.update(dict.fromkeys(passed, answer))
+    return answer

@@ -1,0 +1,144 @@
+"""Decides, without changing the tree, which nodes a reader does not see."""
+
+from dataclasses import dataclass, field
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from functions.extraction.visibility.boxes import Concealment, concealment
+from functions.extraction.visibility.cascade import Cascade
+from functions.extraction.visibility.conditions import media_matches
+from functions.extraction.visibility.elements import Element, Page, is_covered
+from functions.extraction.visibility.ink import Ink
+from functions.extraction.visibility.reveals import Reveals, is_furniture, is_the_content
+from functions.extraction.visibility.sheets import Sheet
+from functions.extraction.visibility.suspects import BOX, INK, find_suspects
+
+_CONVENTIONS = """@layer conventions {
+.hidden,.d-none,.is-hidden{display:none}
+.sr-only,.visually-hidden,.visuallyhidden,.screen-reader-text,.screen-reader-only{clip-path:inset(50%)}}"""
+"""What a stylesheet that we do not have almost certainly says."""
+_NO_TEXT = {"script", "style", "svg", "template", "noscript", "select", "textarea", "iframe", "head", "math"}
+
+
+@dataclass(slots=True)
+class Hidden:
+    element: Element
+    how: Concealment
+    parts: list[LexborNode] = field(default_factory=list)
+    """The text nodes and images that are hidden, if the rest of the element shows."""
+
+
+class Judge:
+    def __init__(self, tree: LexborHTMLParser, *, rendered: bool) -> None:
+        self._page = page = Page(tree)
+        sources = [node for node in tree.css("style,link[rel~=stylesheet i],link[as=style]") if _applies(node)]
+        styles = [node.text() for node in sources if node.tag == "style"]
+        unseen = not rendered and (len(styles) < len(sources) or any("@import" in css[:2000] for css in styles))
+        sheet = Sheet(page.named.keys())
+        for css in [_CONVENTIONS, *styles] if unseen else styles:
+            sheet.read(css)
+        self._rendered = rendered
+        self._cascade = Cascade(page, sheet)
+        self._ink = Ink(page, self._cascade, unseen_styles=unseen)
+        self._reveals = Reveals(page, self._cascade, rendered=rendered, unseen_styles=unseen)
+        self._suspects = find_suspects(page, sheet, self._cascade, unseen_styles=unseen)
+        self._concealments: dict[Element, Concealment | None] = {}
+
+    def __contains__(self, element: object) -> bool:
+        """Whether an element's own style hides it."""
+        return isinstance(element, Element) and self._concealment(element) is not None
+
+    def hidden(self) -> list[Hidden]:
+        found = self._find(set())
+        body, spared = self._page.tree.body, set()
+        # The content may be inside more than one wrapper that waits for a script.
+        for _ in range(3):
+            waiting = [entry.element for entry in found if self._may_be_the_content(entry)]
+            largest = max(waiting, key=lambda element: len(element.node.text()), default=None)
+            gone = {entry.element.node.mem_id for entry in found if not entry.parts}
+            if largest is None or body is None or not is_the_content(largest.node, body, gone):
+                break
+            spared.add(largest)
+            found = self._find(spared)
+        return found
+
+    def _may_be_the_content(self, entry: Hidden) -> bool:
+        if entry.how == "aria":  # set on a whole app while a dialog is open
+            return True
+        waits = not self._rendered and entry.how in ("undisplayed", "transparent", "invisible", "collapsed")
+        return waits and not is_furniture(entry.element)
+
+    def _find(self, spared: set[Element]) -> list[Hidden]:
+        found: list[Hidden] = []
+        gone: dict[Element, bool] = {}
+        walked: set[Element] = set()
+        for element in sorted(self._suspects, key=lambda element: element.depth):
+            if is_covered(element, gone):
+                continue
+            how = self._concealment(element)
+            if how and (element in spared or self._reveals.is_revealed(element, how, self)):
+                how = None
+            if how is None and self._suspects[element] & INK and self._ink.is_unreadable(element):
+                how = "ink"
+            if how is None:
+                continue
+            entry = Hidden(element, how)
+            if how in ("invisible", "ink"):
+                if element in walked:
+                    continue
+                entry.parts, shows = self._hidden_parts(element, how, walked)
+                if not shows and element.tag not in ("html", "body", "td", "th"):
+                    entry.parts = []
+                elif not entry.parts:
+                    continue
+            gone[element] = not entry.parts
+            found.append(entry)
+        return found
+
+    def _concealment(self, element: Element) -> Concealment | None:
+        if not self._suspects.get(element, 0) & BOX:
+            return None
+        if element not in self._concealments:
+            style = self._cascade.style(element)
+            how = concealment(style, element.tag)
+            if how in (None, "transparent") and style.get("visibility") in ("hidden", "collapse"):
+                how = how or "invisible"
+            elif how is None and element.get("aria-hidden").lower() == "true":
+                how = "aria"
+            self._concealments[element] = how
+        return self._concealments[element]
+
+    def _hidden_parts(self, root: Element, how: Concealment, walked: set[Element]) -> tuple[list[LexborNode], bool]:
+        """For what descendants can undo: the nodes that stay hidden, in order, and whether anything shows."""
+        parts, shows = [], False
+        waiting = [(root.node, root, how == "invisible")]
+        while waiting:
+            node, parent, invisible = waiting.pop()
+            if node.is_text_node:
+                if not node.is_empty_text_node:
+                    hidden = invisible or (how == "ink" and self._ink.is_unreadable(parent))
+                    parts += [node] * hidden
+                    shows |= not hidden
+            elif node.is_element_node and node.tag not in _NO_TEXT:
+                element = self._page.element(node)
+                if invisible and self._cascade.style(element).get("visibility") in ("visible", "initial"):
+                    shows = True
+                    continue
+                if not (how == "ink" and self._concealment(element)):
+                    walked.add(element)
+                if element.tag == "img":
+                    parts += [node] * invisible
+                    shows |= not invisible
+                waiting += [(child, element, invisible) for child in node.iter(include_text=True)][::-1]
+        return parts, shows
+
+
+def _applies(node: LexborNode) -> bool:
+    attributes, parent = node.attributes, node.parent
+    if node.tag == "link":
+        return "fonts.g" not in (attributes.get("href") or "")
+    return (
+        (attributes.get("type") or "text/css").lower() == "text/css"
+        and media_matches(attributes.get("media") or "")
+        and not (parent and parent.tag == "noscript")
+    )

@@ -1,0 +1,254 @@
+"""Content that is hidden as the page arrives, but that a reader does get to see.
+
+A class name costs an attacker nothing, so each exception also needs what would really reveal the content: a
+control, a visible peer, a script, or a page that is empty without it.
+"""
+
+import re
+from collections.abc import Container
+from functools import cached_property
+
+from selectolax.lexbor import LexborNode
+
+from functions.extraction.visibility.boxes import Concealment
+from functions.extraction.visibility.cascade import Cascade
+from functions.extraction.visibility.elements import Element, Page
+
+_POINTERS = ("aria-controls", "data-target", "data-bs-target", "data-tab", "data-toggle-target")
+_CONTROLS = ",".join([*[f"[{name}]" for name in _POINTERS], "a[href^='#']:is([role],[data-toggle],[data-bs-toggle])"])
+_PANEL = re.compile(
+    r"(?<![a-z])(?:tab(?!le|oo|ind)|toggle|answer|panel|more(?![a-z])|full-?(?:text|desc|content|review))"
+    r"|accordi|collaps|faq|expand|spoiler|read-?more|show-?more|disclosure|tabs|tab-?(?:pane|content|item)"
+)
+_SLIDE = re.compile(r"carousel|slide|swiper|slick|splide|glide|flickity|owl-|testimonial|gallery")
+_FURNITURE = re.compile(
+    r"menu|(?<![a-z])nav|modal|pop-?up|popover|dialog|dropdown|drawer|off-?canvas|cookie|consent|search|tooltip|cart"
+)
+_FURNITURE_TAGS = ("nav", "dialog", "header", "footer", "form")
+_FURNITURE_ROLES = ("menu", "dialog", "alertdialog", "navigation", "listbox", "tooltip")
+_TRIGGER = re.compile(r"title|head|question|toggle|trigger|label|button|btn|more|expand|summary")
+_TRIGGER_TAGS = ("button", "summary", "label", "dt", "a", "h2", "h3", "h4", "h5", "h6")
+_MORE = re.compile(
+    r"(?:read|show|see|view) (?:more|all|full)|weiterlesen|mehr anzeigen|leer más|lire la suite|展开|全文"
+)
+_ENTRANCE = re.compile(
+    r"anim|fade|reveal|(?<![a-z])(?:aos|wow|sal)(?![a-z])|scroll|appear|in-?view|elementor-invisible"
+    r"|lazy|data-w-id|framer|motion|slide-?(?:in|up)|preload|et-waypoint"
+)
+_WIDE_SCREEN = re.compile(
+    r"(?:^| )(?:(?:sm|md|lg|xl):!?|d-(?:sm|md|lg|xl)-)(?:block|flex|grid|inline|table|contents|not-sr)"
+)
+_WORD = re.compile(r"[^\W\d_]{4}|[^\W\d_\x00-\u2e7f]{2}")
+_NOT_PROSE = {
+    "a",
+    "nav",
+    "header",
+    "footer",
+    "aside",
+    "button",
+    "select",
+    "script",
+    "style",
+    "svg",
+    "noscript",
+    "template",
+}
+_LEAST_CONTENT = 200
+
+
+class Reveals:
+    def __init__(self, page: Page, cascade: Cascade, *, rendered: bool, unseen_styles: bool) -> None:
+        self._page = page
+        self._cascade = cascade
+        self._rendered = rendered
+        self._unseen_styles = unseen_styles
+        self._peers: dict[Element, set[str]] = {}
+
+    def is_revealed(self, element: Element, how: Concealment, hidden: Container[Element]) -> bool:
+        """`hidden` holds every element whose own style hides it."""
+        if element.tag in ("html", "body"):
+            return True
+        if how == "aria" and self._is_drawn(element, hidden):
+            return True
+        if how in ("transparent", "invisible", "clipped") and self._makes_an_entrance(element, how):
+            return True
+        if not self._rendered and self._awaits_what_we_lack(element, how):
+            return True
+        if is_furniture(element):
+            return False
+        if how != "aria" and _SLIDE.search(element.label) and self._is_slide(element, hidden):
+            return True
+        return how not in ("clipped", "offscreen") and self._is_panel(element, hidden)
+
+    def _is_drawn(self, element: Element, hidden: Container[Element]) -> bool:
+        """`aria-hidden` on a picture, a tick, a price, or the visible twin of a text for screen readers."""
+        text = element.node.text()
+        if len(text) < 24 and not _WORD.search(text):
+            return True
+        words = text.split()
+        beside = (self._page.previous(element), self._page.following(element))
+        return any(
+            other and other in hidden and "aria-hidden" not in other.attributes and other.node.text().split() == words
+            for other in beside
+        )
+
+    def _makes_an_entrance(self, element: Element, how: Concealment) -> bool:
+        """Fade-ins, most of which wait for scrolling and so are still hidden in a rendered page."""
+        style = self._cascade.style(element)
+        if element.tag == "img":
+            return how == "transparent"
+        if self._unseen_styles and "forwards" in style.get("animation", ""):
+            return True
+        if not self._is_scripted or is_furniture(element):
+            return False
+        names = " ".join([name for name in element.attributes if name.startswith("data-")])
+        if _ENTRANCE.search(f"{element.label} {names}"):
+            return True
+        # Animation libraries write the first frame inline, on many elements of a page.
+        return how == "transparent" and element.get("style") in self._first_frames
+
+    def _awaits_what_we_lack(self, element: Element, how: Concealment) -> bool:
+        if any(name.endswith("-cloak") for name in element.attributes):
+            return self._is_scripted and not element.attributes.keys() & {
+                "x-show",
+                "v-if",
+                "v-show",
+                "ng-show",
+                "ng-if",
+            }
+        return (
+            self._unseen_styles
+            and how in ("undisplayed", "clipped")
+            and bool(_WIDE_SCREEN.search(element.get("class")))
+            and not element.attributes.keys() & {"hidden", "style"}
+            and not re.search(r"(?:md|lg|xl)[:-](?:hidden|none)", element.get("class"))
+        )
+
+    def _is_slide(self, element: Element, hidden: Container[Element]) -> bool:
+        """One of a row of slides, or the track that they are moved on."""
+        if self._has_peer(element, hidden):
+            return True
+        first = next((node for node in element.node.iter() if node.is_element_node), None)
+        return bool(first and _SLIDE.search((slide := self._page.element(first)).label) and self._has_peer(slide, ()))
+
+    def _is_panel(self, element: Element, hidden: Container[Element]) -> bool:
+        controls = self._controls.get(element.get("id"), [])[:4]
+        if any(self._is_usable(self._page.element(node), hidden) for node in controls):
+            return True
+        if element.get("role") == "tabpanel":
+            return bool(self._page.find("[role=tab]")) or self._has_peer(element, hidden)
+        family = list(element.lineage(3))
+        if any(map(is_furniture, family)):
+            return False
+        named = any(_PANEL.search(other.label) for other in family)
+        if (
+            _PANEL.search(element.label)
+            or (named and element.tag in ("div", "section"))
+            or _SLIDE.search(element.label)
+        ):
+            if self._has_peer(element, hidden):
+                return True
+        beside = [self._page.previous(element), self._page.following(element)]
+        if element.parent and not all(beside):
+            beside += [None if beside[0] else self._page.previous(element.parent)]
+            beside += [None if beside[1] else self._page.following(element.parent)]
+        for at, other in enumerate(beside):
+            if other and self._is_usable(other, hidden) and _opens(other, named=named and at % 2 == 0):
+                return True
+        return False
+
+    def _is_usable(self, control: Element, hidden: Container[Element]) -> bool:
+        return not any(other in hidden for other in control.lineage(2)) and bool(
+            control.node.text(strip=True) or control.get("aria-label")
+        )
+
+    def _has_peer(self, element: Element, hidden: Container[Element]) -> bool:
+        """A sibling of the same kind is showing."""
+        parent = element.parent
+        if parent is None:
+            return False
+        if parent not in self._peers:
+            shown: dict[str, int] = {}
+            kinds = self._peers[parent] = set()
+            for node in parent.node.iter():
+                if node.is_element_node and node.first_child is not None:
+                    sibling = self._page.element(node)
+                    for kind in _kinds(sibling):
+                        shown[kind] = shown.get(kind, 0) + 1
+                        if sibling not in hidden or shown[kind] >= 3:
+                            kinds.add(kind)
+        return not self._peers[parent].isdisjoint(_kinds(element))
+
+    @cached_property
+    def _controls(self) -> dict[str, list[LexborNode]]:
+        """What opens each id."""
+        controls: dict[str, list[LexborNode]] = {}
+        for node in self._page.find(_CONTROLS):
+            attributes = node.attributes
+            for name in (*_POINTERS, "href"):
+                for target in (attributes.get(name) or "").split():
+                    controls.setdefault(target.removeprefix("#"), []).append(node)
+        controls.pop("", None)
+        return controls
+
+    @cached_property
+    def _is_scripted(self) -> bool:
+        return self._rendered or self._unseen_styles or self._page.tree.css_first("script") is not None
+
+    @cached_property
+    def _first_frames(self) -> set[str]:
+        frames = {
+            style: len(nodes)
+            for style, nodes in self._page.values("style").items()
+            if "opacity" in style and re.search("transform|transition|translate|will-change|blur", style)
+        }
+        return set(frames) if sum(frames.values()) > 1 else set()
+
+
+def is_furniture(element: Element) -> bool:
+    """Menus and dialogs open too, but are not what the page says."""
+    if element.tag in ("html", "body", "main", "article"):
+        return False
+    return (
+        element.tag in _FURNITURE_TAGS
+        or element.get("role") in _FURNITURE_ROLES
+        or bool(_FURNITURE.search(element.label))
+    )
+
+
+def is_the_content(node: LexborNode, body: LexborNode, hidden: Container[int]) -> bool:
+    """Whether the page has next to no prose but this, as when a script shows an article once it is ready."""
+    size = _prose(node, (), 50 * _LEAST_CONTENT)
+    if size < _LEAST_CONTENT // 2 or len(node.css("p,li,h1,h2,h3,br,td,section,div")) < 3:
+        return False
+    limit = size if node.css_first("h1,main,article") else size // 2
+    return _prose(body, hidden, limit) < limit
+
+
+def _prose(root: LexborNode, hidden: Container[int], enough: int) -> int:
+    total, waiting = 0, [root]
+    while waiting and total < enough:
+        node = waiting.pop()
+        if len(text := node.text(deep=False, strip=True)) >= 25:
+            total += len(text)
+        waiting += [child for child in node.iter() if child.tag not in _NOT_PROSE and child.mem_id not in hidden]
+    return total
+
+
+def _kinds(element: Element) -> list[str]:
+    return [f"{element.tag} {name}" for name in (*element.get("class").split(), element.get("role")) if name]
+
+
+def _opens(control: Element, *, named: bool) -> bool:
+    """Whether it looks like what a reader clicks to open its neighbour. `named` is for one above a likely panel."""
+    text = control.node.text(strip=True)
+    if len(text) > 300:
+        return False
+    if named and (control.tag in _TRIGGER_TAGS or _TRIGGER.search(control.label)):
+        return True
+    if control.node.css_first("[aria-expanded=false]:not([aria-controls],[aria-haspopup])"):
+        return True
+    button = control.node.css_first(
+        "button,label,[onclick],[role=button],a[href^='#'],a[href^=javascript],a:not([href])"
+    )
+    return button is not None and (named or bool(_MORE.search(button.text().lower())))
