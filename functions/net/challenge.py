@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from html import unescape
 
 _REFUSALS = (403, 429, 503)
-_MAX_BYTES = 300_000
+MAX_PAGE_BYTES = 300_000
 _MAX_LINKS = 15
 _MAX_TEXT = 2500
 _MAX_UNBRANDED_TEXT = 600
@@ -72,14 +72,17 @@ _HUMAN_CHECK = (
     r"|complete the (?:security check|captcha)|your request is being verified"
     r"|(?:dass|ob) (?:sie|du) (?:ein mensch|kein (?:ro)?bot(?:er)?) |ihr browser wird (?:über|ge)prüft"
     r"|vous êtes (?:bien )?(?:un )?(?:être )?humain|vous n['’]êtes pas un robot|vérification de votre navigateur"
-    r"|que (?:usted |tú )?(?:eres|es) (?:un )?(?:ser )?humano|no (?:eres|es) un robot|não é um robô|você é (?:um )?humano"
+    r"|que (?:usted |tú )?(?:eres|es) (?:un )?(?:ser )?humano|no (?:eres|es) un robot"
+    r"|não é um robô|você é (?:um )?humano"
     r"|(?:non (?:sei|essere) un robot|(?:sei|essere) un essere umano)|(?:een mens|geen robot) bent"
     r"|nie jesteś robotem|jesteś człowiekiem|вы не робот|вы человек|проверка (?:вашего )?браузера|δεν είστε ρομπότ"
-    r"|人机验证|人機驗證|[您你]是真人|不是机器人|完成(?:安全)?验证|ロボットではない|人間であることを確認|로봇이 아[닙님]|사람인지 확인"
+    r"|人机验证|人機驗證|[您你]是真人|不是机器人|完成(?:安全)?验证"
+    r"|ロボットではない|人間であることを確認|로봇이 아[닙님]|사람인지 확인"
 )
 _BLAMES_AUTOMATION = (
-    r"captcha|turnstile|\b(?:ro)?bots?\b|automat(?:ed|ion) (?:access|requests?|traffic|quer|tools?|brows)|scrap(?:er|ing)"
-    r"|(?:unusual|suspicious) (?:traffic|activity)|(?:you have|you['’]ve|request has|request was|ip has)(?: been)? blocked"
+    r"captcha|turnstile|\b(?:ro)?bots?\b|automat(?:ed|ion) (?:access|requests?|traffic|quer|tools?|brows)"
+    r"|scrap(?:er|ing)|(?:unusual|suspicious) (?:traffic|activity)"
+    r"|(?:you have|you['’]ve|request has|request was|ip has)(?: been)? blocked"
     r"|^error code: 10(?:0[5-9]|1[025]|20)$"
 )
 # An unclosed element runs to the end, so that no character is read twice.
@@ -98,12 +101,12 @@ def block_signature(status_code: int | None, headers: Mapping[str, str], body: b
             return detail
     if not refused and not _may_be_interstitial(sent.get("content-type", "html"), body):
         return None
-    return _page_signature(body[:_MAX_BYTES].decode(errors="replace").lower(), refused=refused)
+    return _page_signature(body[:MAX_PAGE_BYTES].decode(errors="replace").lower(), refused=refused)
 
 
 def _may_be_interstitial(content_type: str, body: bytes) -> bool:
     return (
-        len(body) <= _MAX_BYTES
+        len(body) <= MAX_PAGE_BYTES
         and "html" in content_type
         and body[:1024].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<")
         and body.count(b"<a ") <= _MAX_LINKS
