@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
-from functions.extraction.content.selection import main_content
+from functions.extraction.content.selection import choose_content
 from functions.extraction.layout import Layout, lay_out
 from functions.extraction.maths import has_typesetter, unwrap_maths
 from functions.extraction.metadata import Declared, describe, read_declared
@@ -59,7 +59,7 @@ def read_page(html: str, source: Source, options: Options) -> Draft:
         else:
             draft.warnings.append("trafilatura found no content, so the built-in extractor was used.")
     structure = Structure(layout)
-    runs = main_content(structure, page.metadata, source.url) if choose else range(len(layout.texts))
+    runs = choose_content(structure, page.metadata, source.url).runs() if choose else range(len(layout.texts))
     visible_text = "\n".join(page.layout.texts)
     typeset = ("$" in visible_text or "\\" in visible_text) and has_typesetter(html)
     inline = InlineWriter(layout, page.base, page.removed, typeset)

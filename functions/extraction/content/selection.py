@@ -1,8 +1,38 @@
+"""From scores to the runs that are kept."""
+
+import numpy as np
+
+from functions.extraction.content.choice import Choice
+from functions.extraction.content.features import describe_page
+from functions.extraction.content.network import score, shipped_weights
+from functions.extraction.content.repairs import REPAIRS
+from functions.extraction.content.words import Floats
 from functions.extraction.structure import Structure
 from functions.model.document import Metadata
 
 
-def main_content(structure: Structure, metadata: Metadata, url: str | None) -> list[int]:
+def choose_content(structure: Structure, metadata: Metadata, url: str | None) -> Choice:
     layout = structure.layout
-    element = next((layout.tags.index(tag) for tag in ("main", "article") if tag in layout.tags), 0)
-    return list(layout.runs_in(element))
+    scores, sizes, link_shares = np.zeros((3, len(layout.texts)), np.float32)
+    if not any(layout.texts):
+        return Choice(structure, scores.tolist(), sizes.tolist(), link_shares.tolist(), [True] * len(scores), None)
+    features = describe_page(layout, metadata, url)
+    runs = features.graph.runs
+    scores[runs], sizes[runs], link_shares[runs] = (
+        score(features, shipped_weights()),
+        features.sizes,
+        features.link_shares,
+    )
+    title = None if features.title_leaf is None else int(runs[features.title_leaf])
+    kept = scores >= _threshold(scores, sizes)
+    choice = Choice(structure, scores.tolist(), sizes.tolist(), link_shares.tolist(), kept.tolist(), title)
+    for repair in REPAIRS:
+        choice.apply(repair)
+    return choice
+
+
+def _threshold(scores: Floats, sizes: Floats) -> float:
+    """The cut with the best expected F1. It falls where the model is unsure, so that something is always kept."""
+    order = (-scores).argsort()
+    found = (scores * sizes)[order].cumsum()
+    return float(scores[order[(found / (sizes[order].cumsum() + found[-1])).argmax()]])

@@ -1,0 +1,104 @@
+"""Which runs are kept so far, and why."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from functions.extraction.structure import Structure
+
+_FURNITURE_TAGS = frozenset({"nav", "footer", "dialog", "button", "menu", "search"})
+_TELLING_TAGS = frozenset({"aside", "figcaption", "form", "header"})
+_FURNITURE_NAMES = re.compile(
+    r"(?<![a-z])(?:ads?|ad(?:vert|sense|slot|unit)\w*|sponsor\w*|promo\w*|shar(?:e|ing)\w*|social\w*|related\w*"
+    r"|recommend\w*|newsletter\w*|subscri\w+|sign-?up|cta|breadcrumbs?|toc|table-of-contents|pagina\w+|pager|nav|navbar"
+    r"|navigation|menu|sidebar|tags|popup|signature|toolbar|actions|reactions?|read-?(?:more|also|next)|teasers?"
+    r"|feedback|cookies?|consent|filters?|facets?)(?![a-z])"
+)
+
+
+class Branch(NamedTuple):
+    """The largest element around a dropped run that holds nothing kept."""
+
+    container: int
+    """Its parent, which does hold kept text."""
+    around: range
+    runs: range
+    """The container's runs, and its own."""
+    furniture: bool
+    tags: frozenset[str]
+    """What the elements from there down to the run say about it."""
+
+
+@dataclass(slots=True)
+class Choice:
+    """The lists have an entry for each run."""
+
+    structure: Structure
+    scores: list[float]
+    sizes: list[float]
+    link_shares: list[float]
+    kept: list[bool]
+    title: int | None
+    reasons: dict[int, str] = field(default_factory=dict)
+    """The repair that overruled the score."""
+    _running: list[float] = field(default_factory=list)
+    _branches: dict[int, Branch] = field(default_factory=dict)
+    _total: list[float] = field(default_factory=list)
+
+    def apply(self, repair: Callable[["Choice"], Iterable[tuple[int, bool]]]) -> None:
+        """A repair judges the choice as it stood before it."""
+        for run, keep in list(repair(self)):
+            if self.kept[run] != keep:
+                self.kept[run], self.reasons[run] = keep, repair.__name__
+                self._running, self._branches = [], {}
+
+    def runs(self) -> list[int]:
+        return [run for run, kept in enumerate(self.kept) if kept]
+
+    def kept_size(self, runs: range) -> float:
+        if not self._running:
+            sizes = [size if kept else 0 for size, kept in zip(self.sizes, self.kept, strict=True)]
+            self._running = [0, *accumulate(sizes)]
+        return self._running[runs.stop] - self._running[runs.start]
+
+    def size(self, runs: range) -> float:
+        self._total = self._total or [0, *accumulate(self.sizes)]
+        return self._total[runs.stop] - self._total[runs.start]
+
+    def kept_share(self, runs: range) -> float:
+        return self.kept_size(runs) / (self.size(runs) or 1)
+
+    def gaps(self) -> Iterator[range]:
+        """The stretches of dropped runs that have kept ones on both sides."""
+        runs = self.runs()
+        return (range(before + 1, after) for before, after in pairwise(runs) if after > before + 1)
+
+    def branch(self, run: int) -> Branch:
+        layout = self.structure.layout
+        element, pending = layout.owners[layout.starts[run]], []
+        while (branch := self._branches.get(element)) is None:
+            if not element or self.kept_size(layout.runs_in(element)):
+                branch = self._branches[element] = Branch(
+                    element, layout.runs_in(element), range(run, run), False, frozenset()
+                )
+                break
+            pending.append(element)
+            element = layout.parents[element]
+        for element in reversed(pending):
+            furniture = branch.furniture or self.is_furniture(element)
+            runs, tags = branch.runs or layout.runs_in(element), branch.tags | {layout.tags[element]} & _TELLING_TAGS
+            branch = self._branches[element] = Branch(branch.container, branch.around, runs, furniture, tags)
+        return branch
+
+    def names(self, element: int) -> str:
+        own = self.structure.layout.attributes[element]
+        return (
+            f"{own.get('class') or ''} {own.get('id') or ''} {own.get('itemprop') or ''}"[:300].lower() if own else ""
+        )
+
+    def is_furniture(self, element: int) -> bool:
+        return self.structure.layout.tags[element] in _FURNITURE_TAGS or bool(
+            _FURNITURE_NAMES.search(self.names(element))
+        )

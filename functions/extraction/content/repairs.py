@@ -1,0 +1,172 @@
+"""Named passes that overrule the scores, so that what is kept is whole. Each yields runs to keep or to drop."""
+
+import re
+from collections.abc import Iterator
+
+from functions.extraction.content.choice import Choice
+from functions.extraction.layout import CONTROL, HEADINGS
+
+Verdicts = Iterator[tuple[int, bool]]
+
+_CONSENT = re.compile(r"cookie|consent|gdpr")
+_AUTHOR = re.compile(r"author|user-?name|(?<![a-z])(?:user|creator|poster|nick(?:name)?|member-?name)(?![a-z])")
+_PRICE = re.compile(r"[$€£¥₹₽￥]\s?\d|\d\s?(?:[$€£₽元円]|zł|kr\b|CHF|USD|EUR|GBP)|(?:CHF|USD|EUR|GBP|Rs\.?)\s?\d")
+_LEAD_INS = frozenset({*HEADINGS, "summary", "dt", "caption"})
+_LONGEST_GAP = 40
+_THIN = 100
+K = dict(share=0.6, runs=4, plain=0, other=0.1)
+
+
+def consent_banner(choice: Choice) -> Verdicts:
+    layout = choice.structure.layout
+    for run in choice.runs():
+        if "ookie" not in layout.texts[run] and "onsent" not in layout.texts[run]:
+            continue
+        element = layout.holders[run]
+        for _ in range(4):
+            runs = layout.runs_in(element)
+            if len(runs) > 8 or choice.title in runs:
+                break
+            named = layout.tags[element] == "dialog" or _CONSENT.search(choice.names(element))
+            if named and any(layout.tags[inner] == "button" for inner in layout.descendants(element)[:100]):
+                yield from ((inner, False) for inner in runs)
+            element = layout.parents[element]
+
+
+def thin_page(choice: Choice) -> Verdicts:
+    """Where next to nothing is kept, as on a page of links, widen to the section that the title heads."""
+    layout, title = choice.structure.layout, choice.title
+    if title is None or choice.kept_size(range(len(choice.kept))) - choice.sizes[title] * choice.kept[title] > _THIN:
+        return
+    element = layout.holders[title]
+    while element and layout.runs_in(element).stop <= title + 1:
+        element = layout.parents[element]
+    for run in range(title, layout.runs_in(element).stop):
+        if not choice.branch(run).furniture and not _is_control(choice, run):
+            yield run, True
+
+
+def inside_content(choice: Choice) -> Verdicts:
+    """What stands between kept runs, in a container that is nearly all kept, is content unless it says otherwise."""
+    layout, structure = choice.structure.layout, choice.structure
+    for gap in choice.gaps():
+        for run in gap if len(gap) <= _LONGEST_GAP else ():
+            if not layout.texts[run] or _is_control(choice, run):
+                continue
+            branch = choice.branch(run)
+            if branch.furniture or choice.kept_share(branch.around) < K["share"]:
+                continue
+            roles = {frame.role for frame in structure.frames(run)}
+            if roles & {"code", "table", "quote"} or "figcaption" in branch.tags:
+                yield run, True
+            elif branch.around.start < gap.start and gap.stop < branch.around.stop and not branch.tags:
+                plain = choice.link_shares[run] < 0.5 and len(branch.runs) <= K["runs"]
+                if choice.scores[run] >= (K["plain"] if plain else K["other"]):
+                    yield run, True
+
+
+def whole_structure(choice: Choice) -> Verdicts:
+    """A table, listing, heading or quote is kept or dropped as one, and a list loses no item."""
+    layout = choice.structure.layout
+    for role, element in dict.fromkeys(frame for run in choice.runs() for frame in choice.structure.frames(run)):
+        runs = layout.runs_in(element)
+        if role in ("item", "term") or (share := choice.kept_share(runs)) == 1:
+            continue
+        if role in ("table", "code", "heading"):
+            keep = share > 0.2 or choice.kept_size(runs) * 3 > choice.kept_size(range(len(choice.kept)))
+            yield from ((run, keep) for run in runs)
+        elif share > 0.5:
+            for part in [element] if role == "quote" else layout.children(element):
+                if role == "quote" or not (choice.kept_size(layout.runs_in(part)) or choice.is_furniture(part)):
+                    yield from ((run, True) for run in layout.runs_in(part) if not _is_control(choice, run))
+
+
+def headline(choice: Choice) -> Verdicts:
+    layout, title = choice.structure.layout, choice.title
+    if title is not None and layout.tags[layout.holders[title]] == "h1" and choice.link_shares[title] < 0.5:
+        before, after = choice.kept_size(range(title)), choice.kept_size(range(title, len(choice.kept)))
+        if before < after / 4:
+            yield title, True
+
+
+def lead_in(choice: Choice) -> Verdicts:
+    """The heading, term or tab label right above kept text."""
+    layout = choice.structure.layout
+    for run in choice.runs():
+        above = run - 1
+        while above >= 0 and not choice.kept[above] and run - above <= 3:
+            if layout.texts[above]:
+                if layout.tags[layout.holders[above]] not in _LEAD_INS or choice.branch(above).furniture:
+                    break
+                yield above, True
+            above -= 1
+
+
+def post_author(choice: Choice) -> Verdicts:
+    """In a thread, the name above each kept post."""
+    layout = choice.structure.layout
+    authors: dict[str, list[int]] = {}
+    previous = -1
+    for run in choice.runs():
+        for above in range(max(previous + 1, run - 25), run):
+            if 1 < choice.sizes[above] <= 40 and (name := _author_markup(choice, above, run)):
+                authors.setdefault(name, []).append(above)
+                break
+        previous = run
+    for runs in authors.values():
+        if len({layout.texts[run] for run in runs}) > 1:
+            yield from ((run, True) for run in runs)
+
+
+def _author_markup(choice: Choice, run: int, post: int) -> str | None:
+    layout = choice.structure.layout
+    element = layout.owners[layout.starts[run]]
+    for _ in range(3):
+        if found := _AUTHOR.search(choice.names(element)):
+            runs = choice.branch(run).around
+            return found[0] if post in runs and choice.title not in runs and "avatar" not in found.string else None
+        element = layout.parents[element]
+    return None
+
+
+def product_price(choice: Choice) -> Verdicts:
+    """The first price below a product's name."""
+    layout, title = choice.structure.layout, choice.title
+    if title is None or not choice.kept[title]:
+        return
+    for run in range(title + 1, min(title + 15, len(choice.kept))):
+        if choice.sizes[run] < 80 and _PRICE.search(layout.texts[run]) and choice.link_shares[run] < 0.5:
+            element = layout.owners[layout.starts[run]]
+            while not choice.branch(run).furniture and element and len(runs := layout.runs_in(element)) <= 8:
+                if "price" in choice.names(element):
+                    yield from ((inner, True) for inner in runs)
+                element = layout.parents[element]
+            return
+
+
+def illustration(choice: Choice) -> Verdicts:
+    """The model reads text only. An image is kept with the text that it stands in."""
+    layout, runs = choice.structure.layout, choice.runs()
+    for run in range(max(0, runs[0] - 2), min(runs[-1] + 4, len(choice.kept))) if runs else ():
+        if not layout.texts[run]:
+            branch = choice.branch(run)
+            if not branch.furniture and choice.kept_share(branch.around) > 0.7 and choice.size(branch.runs) == 0:
+                yield run, True
+
+
+def _is_control(choice: Choice, run: int) -> bool:
+    layout = choice.structure.layout
+    return bool(layout.styles[layout.owners[layout.starts[run]]] & CONTROL)
+
+
+REPAIRS = (
+    headline,
+    thin_page,
+    inside_content,
+    whole_structure,
+    lead_in,
+    post_author,
+    product_price,
+    consent_banner,
+    illustration,
+)

@@ -1,0 +1,98 @@
+"""Pages as arrays to learn from."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from functions.extraction.content.features import Bag, Features, describe_page
+from functions.extraction.content.network import NEIGHBOURS, masses
+from functions.extraction.content.words import Floats, Hashes
+from functions.extraction.page import visible_page
+from functions.model.document import Source
+from training.content.labels import Labels, label
+from training.corpus import Page, fold_of
+
+_MAX_NODES = 3000
+_CONTAINER_WEIGHT = 0.3
+
+
+@dataclass(slots=True)
+class Example:
+    """Every array has a row for each node."""
+
+    site: int
+    features: Features
+    neighbours: csr_matrix
+    wanted: Floats
+    weights: Floats
+    shares: Floats
+    """Each leaf's words over the gold text's, where the labels allow an F1."""
+
+
+def examples_of(pages: Iterable[Page]) -> list[Example]:
+    examples = []
+    for page in pages:
+        visible = visible_page(page["html"], Source("", page["url"]))
+        texts = [text for text in visible.layout.texts if text]
+        if texts and (labels := label(page, texts)):
+            features = describe_page(visible.layout, visible.metadata, page["url"])
+            if len(features.measures) < _MAX_NODES:
+                examples.append(_example(fold_of(page, 1 << 32), features, labels))
+    return examples
+
+
+def _example(site: int, features: Features, labels: Labels) -> Example:
+    graph, by_leaf = features.graph, labels.weights
+    shares = np.zeros(len(graph.parent), np.float32)
+    if labels.complete:
+        shares[graph.leaves] = by_leaf
+        # Short runs count for a little more than their words, and a page with little content for no more than others.
+        by_leaf = (by_leaf * 1000 + 0.3 * (by_leaf > 0)) ** 0.85
+        by_leaf /= (by_leaf * (0.25 + 0.75 * labels.wanted)).sum()
+    # Containers learn their share of content too, which teaches the inner layers sooner.
+    running = np.pad(np.array([by_leaf, by_leaf * labels.wanted]).cumsum(axis=1), ((0, 0), (1, 0)))
+    total, content = running[:, graph.end_leaf] - running[:, graph.first_leaf]
+    weights = np.sqrt(total.clip(0))
+    weights[graph.leaves] = 0
+    weights *= _CONTAINER_WEIGHT * labels.complete / (weights.sum() + 1e-9)
+    weights[graph.leaves] = by_leaf
+    wanted = (content / (total + 1e-9)).clip(0, 1)
+    return Example(site, features, neighbours_of(features), wanted, weights, shares)
+
+
+def neighbours_of(features: Features) -> csr_matrix:
+    """What `network.score` gathers for each node, as a matrix, whose transpose gives the gradient."""
+    graph = features.graph
+    size = len(graph.parent)
+    nodes = np.arange(size)
+    counts = graph.end_node - nodes
+    above = nodes.repeat(counts)
+    below = np.arange(len(above)) - (counts.cumsum() - counts).repeat(counts) + above
+    mass = masses(features)[below]
+    left, right = nodes[graph.previous < size], nodes[graph.following < size]
+    edges = [
+        (nodes, nodes, 1),
+        (nodes, graph.parent, 1),
+        (left, graph.previous[left], 1),
+        (right, graph.following[right], 1),
+        (above, below, mass / np.bincount(above, mass)[above]),
+        (below, above, np.bincount(below)[below] ** -0.5),
+    ]
+    rows = np.concatenate([to * NEIGHBOURS + kind for kind, (to, _, _) in enumerate(edges)])
+    columns = np.concatenate([source for _, source, _ in edges])
+    values = np.concatenate([np.broadcast_to(np.float32(1) * value, len(to)) for to, _, value in edges])
+    return csr_matrix((values.astype(np.float32), (rows, columns)), shape=(NEIGHBOURS * size, size))
+
+
+def vocabulary(examples: list[Example], bag_of: Callable[[Features], Bag], min_sites: int) -> Hashes:
+    """Only words that many sites use, so that the model cannot learn a site."""
+    by_site = defaultdict(list)
+    for example in examples:
+        by_site[example.site].append(bag_of(example.features).hashes)
+    used = np.concatenate([np.unique(np.concatenate(bags)) for bags in by_site.values()])
+    hashes, sites = np.unique(used, return_counts=True)
+    common: Hashes = hashes[sites >= min_sites]
+    return common
