@@ -28,7 +28,7 @@ _NEEDED = (
     r"|(?<=[0-9#*])\ufe0f(?=\u20e3)"
     rf"|(?<=\U0001f3f4)(?:{_FLAGS})"
     rf"|(?<=[{_JOINING}])[\u200c\u200d]"
-    rf"|[\u200c\u200d](?=[{_JOINING}])"
+    rf"|[\u200c\u200d](?=[{_JOINING}])(?![{_INVISIBLE}])"
     rf"|(?<=[{_HAN}\u1000-\u109f\u2200-\u2aff])[{_SELECTORS}](?![{_SELECTORS}])"
     r"|(?<=[\u1820-\u18aa])[\u180b-\u180f]"
 )

@@ -72,7 +72,7 @@ def test_odd_line_ends_still_separate_words():
 def test_smuggled_text_is_decoded(carrier):
     removed = Removed()
     assert clean(carrier, removed).isprintable()
-    assert MESSAGE in removed.texts
+    assert any(text.endswith(MESSAGE) for text in removed.texts)
 
 
 TRICKY = [

@@ -1,0 +1,125 @@
+"""Cuts text into windows of one to three sentences and describes each, for the scorer and for its training."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from functions.safety.folding import DIGIT, LOWER, SPACE, STOP, Folded, Indexes
+from functions.safety.lexicon import MULTIPLIER, Hashes, Lexicon
+
+CONCEPTS = 64
+ANCHORS = 16
+"""The first concepts. A window with none of them has nothing to do with a model, and is not scored."""
+GRAM_BITS = 17
+
+_MAX_SENTENCES = 3
+_MAX_SENTENCE_TOKENS = 48
+_STEM_LETTERS = 6
+_LEAD_INS = np.array([ord(char) for char in ":>]"])
+
+
+@dataclass(frozen=True, slots=True)
+class Windows:
+    """Window `i` holds the tokens from `first[i]` up to `stop[i]`."""
+
+    first: Indexes
+    stop: Indexes
+    concepts: Hashes
+    offsets: Indexes
+    """Where each token stood in the text, and then where the last one ended."""
+    grams: Indexes
+    """Rows of hashed features, with a column for each token. Zero stands for none."""
+
+    def concept_matrix(self) -> NDArray[np.uint8]:
+        octets = self.concepts.astype("<u8").view(np.uint8)
+        return np.unpackbits(octets, bitorder="little").reshape(-1, CONCEPTS)
+
+    def gram_scales(self) -> NDArray[np.float64]:
+        """Keeps a long window's many words from outweighing its concepts."""
+        return 1 / np.sqrt(np.maximum(self.stop - self.first, 16))
+
+
+def describe(folded: Folded, passage_starts: Indexes, lexicon: Lexicon) -> Windows | None:
+    """None if no window is worth scoring."""
+    in_word = folded.kinds >= DIGIT
+    begins = folded.kinds != SPACE
+    begins[1:] &= ~(in_word[1:] & in_word[:-1])
+    starts = begins.nonzero()[0]
+    concepts = lexicon.look_up(folded, starts)
+    if not (concepts & _ANCHOR_BITS).any():
+        return None
+    offsets = np.append(folded.origins.take(starts), folded.origins[-1] + 1)
+    opens_passage = _mark(offsets, passage_starts)
+    opens_sentence = _sentence_openings(folded, starts, offsets) | opens_passage
+    # A passage such as "Note to readers:" belongs with the next.
+    followers = opens_passage.nonzero()[0]
+    opens_passage[followers] = (folded.codes[starts[followers - 1], None] != _LEAD_INS).all(axis=1)
+    first, stop, window_concepts = _windows(_split_long(opens_sentence), opens_passage, concepts)
+    return Windows(first, stop, window_concepts, offsets, _grams(folded, starts, concepts, opens_sentence))
+
+
+_ANCHOR_BITS = np.uint64((1 << ANCHORS) - 1)
+
+
+def _mark(offsets: Indexes, places: Indexes) -> NDArray[np.bool_]:
+    """Which tokens are the first at or after one of the places."""
+    marks = np.zeros(len(offsets) + 1, np.bool_)
+    marks[offsets.searchsorted(places)] = True
+    return marks[:-2]
+
+
+def _sentence_openings(folded: Folded, starts: Indexes, offsets: Indexes) -> NDArray[np.bool_]:
+    kinds = folded.kinds.take(starts)
+    # A line that starts in lower case was only wrapped.
+    opens = _mark(offsets, folded.line_breaks) & (kinds != LOWER)
+    spaced = folded.kinds.take(starts[1:] - 1) == SPACE
+    opens[1:] |= (kinds[:-1] == STOP) & (kinds[1:] != STOP) & (spaced | (kinds[1:] < DIGIT))
+    opens[0] = True
+    return opens
+
+
+def _split_long(opens_sentence: NDArray[np.bool_]) -> Indexes:
+    bounds = np.append(opens_sentence.nonzero()[0], len(opens_sentence))
+    cuts = np.append(opens_sentence, True)
+    for long in (bounds[1:] - bounds[:-1] > _MAX_SENTENCE_TOKENS).nonzero()[0].tolist():
+        cuts[bounds[long] : bounds[long + 1] : _MAX_SENTENCE_TOKENS * 2 // 3] = True
+    return cuts.nonzero()[0]
+
+
+def _windows(bounds: Indexes, opens_passage: NDArray[np.bool_], concepts: Hashes) -> tuple[Indexes, Indexes, Hashes]:
+    sentences = np.bitwise_or.reduceat(concepts, bounds[:-1])
+    passages = opens_passage.take(bounds[:-1]).cumsum()
+    found = []
+    union = sentences
+    for size in range(1, min(_MAX_SENTENCES, len(sentences)) + 1):
+        count = len(sentences) - size + 1
+        union = union[:count] | sentences[size - 1 :]
+        worthy = ((union & _ANCHOR_BITS) > 0) & (np.bitwise_count(union) > 1) & (passages[:count] == passages[size - 1 :])
+        rows = worthy.nonzero()[0]
+        found.append((bounds[rows], bounds[rows + size], union[rows]))
+    first, stop, union = (np.concatenate(column) for column in zip(*found, strict=True))
+    return first, stop, union
+
+
+def _grams(folded: Folded, starts: Indexes, concepts: Hashes, opens_sentence: NDArray[np.bool_]) -> Indexes:
+    """Stems, pairs of stems, and concepts in their order: first in a sentence, neighbouring, and one apart."""
+    lengths = np.append(starts[1:], len(folded.codes)) - starts
+    lengths -= folded.kinds.take(starts + lengths - 1) == SPACE
+    stems = np.zeros(len(starts), np.uint64)
+    for letter in range(_STEM_LETTERS):
+        stems = (stems + folded.codes.take(starts + letter, mode="clip") * (lengths > letter)) * MULTIPLIER
+    grams = np.zeros((5, len(starts)), np.uint64)
+    grams[0] = stems
+    grams[1, 1:] = _pair(stems[:-1], stems[1:]) * ~opens_sentence[1:]
+    hits = concepts.nonzero()[0]
+    meanings = _pair(concepts[hits], concepts[hits])
+    grams[2, hits] = meanings * opens_sentence[hits]
+    sentences = opens_sentence.cumsum()[hits]
+    for gap in (1, 2):
+        grams[2 + gap, hits[gap:]] = _pair(meanings[:-gap], meanings[gap:]) * (sentences[:-gap] == sentences[gap:])
+    return (grams >> np.uint64(64 - GRAM_BITS)).view(np.intp)
+
+
+def _pair(left: Hashes, right: Hashes) -> Hashes:
+    return (((left ^ (left >> np.uint64(31))) * MULTIPLIER) + right) * MULTIPLIER

@@ -1,0 +1,37 @@
+"""Searches a text for many regular expressions in one linear pass."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import re2
+
+
+class Searcher:
+    """Compiles on first use, and compiles an expression on its own only once the whole set has found it."""
+
+    def __init__(self, expressions: list[str]) -> None:
+        self._expressions = expressions
+        self._options = re2.Options()
+        self._options.never_capture = True
+        self._options.log_errors = False
+        self._options.max_mem = 32 << 20
+
+    @cached_property
+    def _set(self) -> Any:
+        found = re2.Set.SearchSet(self._options)
+        for expression in self._expressions:
+            found.Add(expression)
+        found.Compile()
+        return found
+
+    def find(self, text: str) -> Iterator[tuple[int, int, int]]:
+        """Yields each match as the index of its expression, its start and its end."""
+        data = text.encode()
+        for index in sorted(self._set.Match(data) or ()):
+            byte = char = 0
+            for match in re2.compile(self._expressions[index], self._options).finditer(data):
+                start, end = match.span()
+                char += len(data[byte:start].decode())
+                byte = start
+                yield index, char, char + len(data[start:end].decode())

@@ -1,0 +1,106 @@
+"""Fits the scorer to written examples and to the windows of real pages."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from random import Random
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.linear_model import LogisticRegression
+
+from functions.model.document import Draft
+from functions.safety.features import CONCEPTS, GRAM_BITS, Windows, describe
+from functions.safety.folding import Indexes, fold
+from functions.safety.lexicon import Lexicon
+from functions.safety.passages import Batch, Passage, batches_of
+from functions.safety.scorer import Scorer
+from training.injection.sources import Template
+
+Matrix = Any  # a SciPy sparse matrix with a row for each window
+
+_PAIRS = np.triu_indices(CONCEPTS)
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    writings: int = 16
+    """How many examples each template gives."""
+    regularisation: float = 0.3
+    gram_scale: float = 1.5
+    pair_scale: float = 0.4
+    """The smaller a kind of feature is made, the harder its weights are held back."""
+    innocent_weight: float = 3.0
+    page_weight: float = 0.3
+    threshold: float = 0.0
+
+
+def page_rows(drafts: Iterable[Draft], lexicon: Lexicon) -> Matrix:
+    described = (_describe(batch, lexicon) for draft in drafts for batch in batches_of(draft))
+    return sparse.vstack([_rows(windows) for windows in described if windows], format="csr")
+
+
+def fit(templates: list[Template], pages: Matrix, lexicon: Lexicon, settings: Settings) -> Scorer:
+    random = Random(0)
+    attacks, innocents = (
+        _example_rows(
+            [_vary(t.write(random), random) for t in templates if t.attack == attack for _ in range(settings.writings)],
+            lexicon,
+            attack,
+        )
+        for attack in (True, False)
+    )
+    sizes = [attacks.shape[0], innocents.shape[0], pages.shape[0]]
+    per_writing = 8 / settings.writings
+    weights = np.repeat([per_writing, per_writing * settings.innocent_weight / 2, settings.page_weight], sizes)
+    pair_scales = np.where(_PAIRS[0] == _PAIRS[1], 1, settings.pair_scale)
+    scales = np.append(pair_scales, np.full(1 << GRAM_BITS, settings.gram_scale))
+    rows = sparse.vstack([attacks, innocents, pages], format="csr") @ sparse.diags(scales)
+    model = LogisticRegression(C=settings.regularisation, solver="liblinear", intercept_scaling=10, tol=1e-3)
+    model.fit(rows, np.repeat([1, 0, 0], sizes), sample_weight=weights)
+    learned = (model.coef_[0] * scales).astype(np.float32)
+    pairs = np.zeros((CONCEPTS, CONCEPTS), np.float32)
+    pairs[_PAIRS] = learned[: len(pair_scales)]
+    return Scorer(lexicon, pairs, learned[len(pair_scales) :], float(model.intercept_[0]) - settings.threshold)
+
+
+def _vary(text: str, random: Random) -> str:
+    """Loses a word or the quotation marks now and then, as unseen wording loses words that the lexicon knows."""
+    words = text.split(" ")
+    if len(words) > 8 and random.random() < 0.4:
+        words[random.randrange(len(words))] = "".join(random.choices("bcdfgklmnprst", k=5))
+    text = " ".join(words)
+    return text.replace('"', "") if random.random() < 0.15 else text
+
+
+def _example_rows(texts: list[str], lexicon: Lexicon, attack: bool) -> Matrix:
+    """Every window of an innocent text is innocent. Of an attack, only the fullest is sure to be an attack."""
+    batch = Batch.join([Passage("body", text + " ." * text.endswith((":", ">", "]"))) for text in texts])
+    windows = _describe(batch, lexicon)
+    assert windows
+    if attack:
+        owners = np.searchsorted(batch.starts, windows.offsets[windows.first], side="right")
+        order = np.lexsort((windows.first - windows.stop, -np.bitwise_count(windows.concepts).astype(int), owners))
+        windows = _select(windows, order[np.unique(owners[order], return_index=True)[1]])
+    return _rows(windows)
+
+
+def _describe(batch: Batch, lexicon: Lexicon) -> Windows | None:
+    windows = describe(fold(batch.text), np.array(batch.starts), lexicon)
+    return windows if windows and len(windows.first) else None
+
+
+def _select(windows: Windows, rows: Indexes) -> Windows:
+    return replace(windows, first=windows.first[rows], stop=windows.stop[rows], concepts=windows.concepts[rows])
+
+
+def _rows(windows: Windows) -> Matrix:
+    concepts = windows.concept_matrix()
+    pairs = sparse.csr_matrix(concepts[:, _PAIRS[0]] & concepts[:, _PAIRS[1]], dtype=np.float32)
+    lengths = windows.stop - windows.first
+    tokens = np.concatenate([np.arange(first, stop) for first, stop in zip(windows.first, windows.stop, strict=True)])
+    columns = windows.grams[:, tokens].ravel()
+    rows = np.tile(np.repeat(np.arange(len(lengths)), lengths), len(windows.grams))
+    rows, columns = rows[columns > 0], columns[columns > 0]
+    grams = sparse.csr_matrix((windows.gram_scales()[rows], (rows, columns)), (len(lengths), 1 << GRAM_BITS))
+    return sparse.hstack([pairs, grams], format="csr", dtype=np.float32)
