@@ -18,10 +18,10 @@ def decode(body: bytes, content_type: str | None) -> str:
             return body.decode("utf-8-sig")
 
     from turbohtml.detect import detect  # also registers the whatwg-* codecs
+    from webencodings.labels import LABELS
 
     if label is None and (declaration := _XML_LABEL.match(body)):
         label = declaration[1].decode()
-    if label and not body.startswith(_BOMS):
-        with suppress(LookupError):
-            return body.decode(f"whatwg-{label}")
+    if label in LABELS and not body.startswith(_BOMS):
+        return body.decode(f"whatwg-{LABELS[label]}")
     return body.decode(detect(body).codec or "utf-8", "replace").removeprefix("\ufeff")

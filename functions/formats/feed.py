@@ -10,19 +10,20 @@ from functions.extraction.page import read_fragment
 from functions.formats.links import web_links
 from functions.markdown.blocks import Inline, heading, paragraph, plain
 from functions.markdown.inline import absolute_url, escape_label, link
-from functions.model.document import Block, Draft, Link, join_text
+from functions.model.document import Block, Draft, Link, Omission, join_text
 from functions.model.errors import FetchError
 from functions.safety.unicode import clean
 
-MAX_ITEMS = 100_000
+MAX_ITEMS = 50_000
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Entry:
-    """The feed itself or one of its items. `title` and `summary` are HTML."""
+    """The feed itself or one of its items. `title`, `summary` and `content` are HTML."""
 
     title: str
     summary: str
+    content: str
     url: str
     author: str
     date: str
@@ -45,8 +46,13 @@ def write_feed(draft: Draft, feed: Entry, items: Iterable[Entry], lang: str) -> 
         draft.blocks.append(heading(plain(metadata.title), 1))
     if metadata.description:
         draft.blocks.append(paragraph(plain(metadata.description)))
+    abridged = 0
     for item in items:
         _write_item(item, draft)
+        abridged += bool(item.summary) and len(item.content) > len(item.summary)
+    if abridged:
+        what = f"The full text of {abridged:,} of the items"
+        draft.omitted.append(Omission(what, "A feed shows each item's summary.", "Fetch the item's link."))
     draft.links = web_links(draft.links)
     return draft
 
@@ -56,7 +62,7 @@ def _write_item(item: Entry, draft: Draft) -> None:
     draft.blocks.append(heading(_linked(title, item.url, item.base, draft) or plain(title), 2))
     if details := [text for text in (_date(_cleaned(item.date, draft)), _cleaned(item.author, draft)) if text]:
         draft.blocks.append(paragraph(plain(" · ".join(details))))
-    for block in _fragment(item.summary, item.base, draft):
+    for block in _fragment(item.summary or item.content, item.base, draft):
         if block.level:  # a summary's own headings go below its item's
             block = heading(Inline(block.markdown.lstrip("#").lstrip(), block.text), min(block.level + 2, 6))
         draft.blocks.append(block)

@@ -20,7 +20,8 @@ def read_json_feed(feed: dict[str, Any], url: str | None, removed: Removed) -> D
 def _entry(item: dict[str, Any], base: str | None) -> Entry:
     return Entry(
         title=escape(_text(item, "title")),
-        summary=_text(item, "content_html") or escape(_text(item, "content_text", "summary", "description")),
+        summary=escape(_text(item, "summary", "description")),
+        content=_text(item, "content_html") or escape(_text(item, "content_text")),
         url=_text(item, "url", "external_url"),
         author=_text(item.get("authors") or item.get("author"), "name"),
         date=_text(item, "date_published", "date_modified"),

@@ -8,10 +8,11 @@ from functions.markdown.blocks import code
 from functions.model.document import Draft
 from functions.safety.unicode import clean
 
-_MAX_INDENT_LEVELS = 16  # keeps the output linear in the input
-_ESCAPE = re.compile(r"\\[\\/b]|(?:\\u[\da-fA-F]{4})+")
+_NEWLINES = ["\n" + "  " * depth for depth in range(17)]  # indenting stops, to keep the output linear in the input
+_DEPTH_STEPS = {"[": 1, "{": 1, "]": -1, "}": -1}
+_ESCAPE = re.compile(r"\\(?:[\\/b]|u[\da-fA-F]{4}(?:\\u[\da-fA-F]{4})*+)")
 _SYNTAX = str.maketrans({'"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t", "\f": "\\f"})
-_STRING = re.compile(r'("(?:[^"\\]++|\\.)*+")')
+_STRING = re.compile(r'("[^"\\]*+(?:\\.[^"\\]*+)*+")')
 # An array of numbers and an empty container stay on one line.
 _BRACKET = re.compile(r'(\[[^\[\]{}"]*+\]|\{\}|[\[\]{}])')
 _parse = json.JSONDecoder(parse_int=len, parse_float=len, strict=False).decode  # numbers are only checked
@@ -62,11 +63,10 @@ def _indented(text: str) -> str:
     skeleton = "".join('"'.join(parts[::2]).split()).replace(":", ": ")
     pieces, depth, newline = [], 0, "\n"
     for piece in _BRACKET.split(skeleton):
-        if piece in ("[", "{", "]", "}"):
-            opens = piece in "[{"
-            depth += 1 if opens else -1
-            newline = "\n" + "  " * min(depth, _MAX_INDENT_LEVELS)
-            pieces.append(piece + newline if opens else newline + piece)
+        if step := _DEPTH_STEPS.get(piece):
+            depth += step
+            newline = _NEWLINES[depth if depth < len(_NEWLINES) else -1]
+            pieces.append(piece + newline if step > 0 else newline + piece)
         elif piece:
             pieces.append(piece.replace(",", ", " if piece[0] == "[" else "," + newline))
     return "".join(chain.from_iterable(zip("".join(pieces).split('"'), [*parts[1::2], ""], strict=True)))

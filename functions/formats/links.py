@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functions.markdown.inline import absolute_url
 from functions.model.document import Link
 
-_BARE_URL = re.compile(r"https?://(?:[^\s<>\"'`()\[\]{}|\\，。、）]|\([^\s()]{0,99}\))+")
+_BARE_URL = re.compile(r"https?://(?:[^\s<>\"'`()\[\]{}|\\，。、）]++|\([^\s()]{0,99}\))++")
 
 
 def bare_links(text: str) -> list[Link]:

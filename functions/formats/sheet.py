@@ -65,7 +65,8 @@ def _count_notes(rows: list[Row]) -> int:
             break
         if not row or (len(row) == 1 and index == notes):
             notes = index + 1
-    return notes
+    # One long row at the end is no reason to take the table above it for notes.
+    return notes if sum(len(row) > 1 for row in rows[notes:]) > 1 else 0
 
 
 def _table(rows: list[Row]) -> Block:

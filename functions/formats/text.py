@@ -7,7 +7,7 @@ from functions.markdown.blocks import code
 from functions.model.document import Block, Draft
 from functions.safety.unicode import clean
 
-_LIVE_IN_MARKDOWN = re.compile(
+LIVE_IN_MARKDOWN = re.compile(
     r"""<(?: /?[a-z][a-z\d-]*+(?:[\s/>]|$) | [!?] | (?!https?:|mailto:|ftp:)[a-z][a-z\d+.-]++: )
     | \][(:][\s>]*+ (?!<?https?://) [^\s)]{0,40}?[:&]""",
     re.VERBOSE | re.I,
@@ -19,7 +19,7 @@ _CHARACTER_REFERENCE = re.compile(r"&#(?:x([\da-fA-F]{1,8})|(\d{1,8}));")
 def read_plain(text: str) -> Draft:
     draft = Draft(kind="plain_text", blocks=[])
     text = _trimmed(clean(text, draft.removed))
-    if _LIVE_IN_MARKDOWN.search(text):
+    if LIVE_IN_MARKDOWN.search(text):
         draft.blocks = [code(text, "text")]
     elif text:
         draft.blocks = [Block("paragraph", part, part) for part in _PARAGRAPH_BREAK.split(text)]

@@ -12,7 +12,7 @@ from functions.formats.text import read_xml
 from functions.markdown.inline import absolute_url
 from functions.model.document import Draft
 
-_AMPERSAND = re.compile(r"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[\da-fA-F]+);)(\w+;)?", re.S)
+_AMPERSAND = re.compile(r"<!\[CDATA\[(?:[^\]]++|\](?!\]>))*+|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[\da-fA-F]+);)(?:\w+;)?")
 _XML = "{http://www.w3.org/XML/1998/namespace}"
 _MEDIA = "{http://search.yahoo.com/mrss/}"
 _END_TAG_OR_ENTITY = re.compile(r"</\w+>|&#?\w+;")
@@ -44,8 +44,10 @@ def read_xml_feed(text: str, url: str | None) -> Draft:
 
 def _defuse(found: re.Match[str]) -> str:
     """Feeds often hold HTML's entities and bare ampersands. Any other entity becomes text, so none can expand."""
-    name = found[2] or ""
-    return found[1] or (escape(html5[name]) if name in html5 else "&amp;" + name)
+    if found[0].startswith("<"):  # a CDATA section, in which they are text already
+        return found[0]
+    name = found[0][1:]
+    return escape(html5[name]) if name in html5 else "&amp;" + name
 
 
 def _base(element: Element, outer: str | None) -> str | None:
@@ -73,7 +75,8 @@ def _entry(element: Element, base: str | None) -> Entry:
     guid, author = _text(first("guid")), first("creator", "author")
     return Entry(
         title=_html(first("title"), is_title=True),
-        summary=_html(first("encoded", "content", "description", "summary", "subtitle", "media:description")),
+        summary=_html(first("description", "summary", "subtitle")),
+        content=_html(first("encoded", "content", "media:description")),
         url=targets.get("alternate") or (guid if guid.startswith(("https://", "http://")) else ""),
         author=_text(author.find("{*}name") if author is not None and len(author) else author),
         date=_text(first("pubdate", "published", "date", "issued", "updated", "modified")),

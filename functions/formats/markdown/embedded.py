@@ -9,6 +9,7 @@ import pyromark
 from functions.model.document import Draft
 
 EXTENSIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_STRIKETHROUGH | pyromark.Options.ENABLE_FOOTNOTES
+_MAX_PASSAGES = 1000
 MASK = "\x01"
 """Stands for a `<` that is text. Cleaning has removed the character itself."""
 
@@ -52,10 +53,12 @@ class Passage:
     _comments: list[str] = field(default_factory=list)
     _open: Counter[str] = field(default_factory=Counter)
     _depth: int = 0
+    _flushed: int = 0
 
     @property
     def is_open(self) -> bool:
-        return self.endless or self._depth > 0
+        # Each passage costs a parse, so in a document full of HTML the last one takes all the rest.
+        return self.endless or self._depth > 0 or self._flushed >= _MAX_PASSAGES
 
     def add(self, source: str, html: str) -> None:
         self._sources.append(source)
@@ -79,3 +82,4 @@ class Passage:
         draft.links += links
         draft.removed.texts += self._comments
         self._sources, self._comments = [], []
+        self._flushed += 1

@@ -8,6 +8,7 @@ from typing import Any
 import pyromark
 
 from functions.formats.markdown.embedded import EXTENSIONS, MASK
+from functions.formats.text import LIVE_IN_MARKDOWN
 from functions.markdown.blocks import Inline, code, heading
 from functions.markdown.inline import absolute_url, escape, link
 from functions.model.document import Block, BlockType, Link, Removed
@@ -15,7 +16,8 @@ from functions.safety.unicode import clean
 
 _TYPES: dict[str, BlockType] = {"List": "list", "Table": "table", "BlockQuote": "quote"}
 _LINE_BLOCKS = frozenset(("Paragraph", "Heading", "CodeBlock", "Item", "TableHead", "TableRow"))
-_NESTED_DEFINITION = re.compile(r"^(?:[\s>*+.)\d-]|\[\^[^\]\n]{1,99}\]:){0,99}+\[(?!\^)[^\]]{1,999}\]:", re.M)
+_NESTED_DEFINITION = re.compile(r"^(?:[\s>*+.)\d-]|\[\^[^\]\n]{1,99}\]:){0,99}+\[(?!\^)[^\[\]]{1,999}+\]:.*", re.M)
+_TAG_LIKE = re.compile(b"%b|<(?=[A-Za-z/!?])" % MASK.encode())
 _LONE_IMAGE = re.compile(r"!\[[^\]]*+\]\([^)]*+\)")
 _ANY_BASE = "https://base.invalid/"
 
@@ -81,6 +83,7 @@ class _Builder:
         self.level = 0
         self.info = ""
         self.in_code = False
+        self.has_footnote = False
         self.unsafe = False
 
     def open(self, name: str, detail: Any, start: int) -> None:
@@ -95,6 +98,7 @@ class _Builder:
             if len(self.info) > 12:  # more than a language, and not part of the block's text
                 self.removed.texts.append(self.info)
         elif name == "FootnoteDefinition":
+            self.has_footnote = True
             self.texts.append(f"[^{detail}]: ")
         if name in _LINE_BLOCKS and self.texts and not self.texts[-1].endswith(("\n", "]: ")):
             self.texts.append("\n")
@@ -102,8 +106,8 @@ class _Builder:
     def leaf(self, kind: str, value: Any, start: int, end: int) -> None:
         if kind == "Text":
             self.texts.append(value)
-            if MASK in value and not self.in_code:
-                self.edits.append((start, end, self.data[start:end].decode().replace(MASK, "\\" + MASK)))
+            if (MASK in value or "<" in value) and not self.in_code:
+                self._escape_tags(start, end)
         elif kind == "Code":
             self.texts.append(value)
         elif kind in ("SoftBreak", "HardBreak"):
@@ -113,6 +117,14 @@ class _Builder:
         elif kind in ("Html", "InlineHtml"):
             self.html.append(value)
         self.position = end
+
+    def _escape_tags(self, start: int, end: int) -> None:
+        """What this parser takes for text, another may take for a tag."""
+        if start > self.position and self.data.startswith(b"\\<", start - 1):  # escaped already
+            start += 1
+        for tag in _TAG_LIKE.finditer(self.data, start, end + 1):
+            if tag.start() < end:
+                self.edits.append((tag.start(), tag.start(), "\\"))
 
     def close(self, name: str, end: int) -> None:
         if name in ("Link", "Image"):
@@ -150,7 +162,7 @@ class _Builder:
         return end
 
     def finish(self, name: str, start: int, end: int) -> Part:
-        if name in ("List", "CodeBlock"):  # their later lines are indented to match the first
+        if name in ("List", "BlockQuote"):  # what their later lines mean depends on the first one's indentation
             start = self.data.rfind(b"\n", 0, start) + 1
         pieces = []
         for edit_start, edit_end, replacement in self.edits:
@@ -158,12 +170,15 @@ class _Builder:
             start = edit_end
         source = ("".join(pieces) + self.data[start:end].decode()).rstrip()
         text = "".join(self.texts).replace(MASK, "<").rstrip("\n")
+        definitions = _NESTED_DEFINITION.findall(source) if "]:" in source and name != "CodeBlock" else []
+        self.removed.texts += definitions
         needs_rewriting = (
             self.unsafe
-            or bool(self.html)
+            or bool(self.html or definitions)
+            # To a parser without footnotes, a footnote is a link definition or a paragraph.
+            or (self.has_footnote and bool(LIVE_IN_MARKDOWN.search(source.replace("\\" + MASK, "").replace(MASK, "<"))))
             # Character references can spell what cleaning removes.
             or ("&" in source and clean(text + self.info, Removed()) != text + self.info)
-            or ("]:" in source and name != "CodeBlock" and bool(_NESTED_DEFINITION.search(source)))
         )
         block = self._block(name, source.replace(MASK, "<"), text)
         return Part(block, self.links, source, "".join(self.html), needs_rewriting)

@@ -18,7 +18,8 @@ _SLACK_PT = 2
 
 
 def in_reading_order(glyphs: Glyphs, lines: list[Span]) -> list[Span]:
-    if not any(_column_starts(glyphs, _pieces(glyphs, line)) for line in lines[2::_MIN_COLUMN_LINES]):
+    sample = [(start, end) for start, end in lines[2::_MIN_COLUMN_LINES] if not glyphs.drawn_together(start, end - 1)]
+    if not any(_column_starts(glyphs, _pieces(glyphs, line)) for line in sample):
         return lines
     cut = [_pieces(glyphs, line) for line in lines]
     starts = Counter(chain.from_iterable(_column_starts(glyphs, pieces) for pieces in cut))

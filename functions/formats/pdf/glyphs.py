@@ -2,7 +2,7 @@
 
 import math
 import re
-from ctypes import c_double, c_uint, create_string_buffer
+from ctypes import addressof, c_double, c_uint, create_string_buffer
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -64,6 +64,11 @@ class Glyphs:
     def is_monospaced(self, index: int) -> bool:
         found = raw.FPDFText_GetFontInfo(self._raw, index, self._name, len(self._name), None)
         return bool(found and _MONOSPACED.search(self._name.value))
+
+    def drawn_together(self, first: int, last: int) -> bool:
+        """Whether one operator drew both characters, and so gave all between them one size and colour."""
+        one, other = (raw.FPDFText_GetTextObject(self._raw, index) for index in (first, last))
+        return bool(one and other) and addressof(one.contents) == addressof(other.contents)
 
     def concealment(self, index: int) -> Literal["offscreen", "hidden"] | None:
         """Why a reader would not see a character, if so."""

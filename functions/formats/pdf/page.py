@@ -46,7 +46,9 @@ def read_page(page: pdfium.PdfPage, text_page: pdfium.PdfTextPage, base: str | N
 def _visible(glyphs: Glyphs, line: Span, concealed: list[str], removed: Removed) -> list[Span]:
     """A line is probed at intervals, and looked at character by character only if a probe finds something."""
     text, (start, end) = glyphs.text, line
-    probes = [*range(start, end - 1, _PROBE_STEP), end - 1]
+    probes = [start, end - 1]
+    if not glyphs.drawn_together(start, end - 1):
+        probes += range(start + _PROBE_STEP, end - 1, _PROBE_STEP)
     if not any(glyphs.concealment(index + 1 if text[index] == " " else index) for index in probes):
         return [line]
     spans = []

@@ -1,0 +1,121 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from tests.support import files
+
+DOCUMENT = """# Pump *guide*
+
+> Prime it first.
+
+* one
+    * [two](https://other.test/a_b)[^1]
+
+```py title="a.py"
+print("<b>[a](b)</b>")
+```
+
+| a | b |
+|:--|--:|
+| `<T>` | $x_1$ |
+
+## Set up
+
+## Set up
+
+[^1]: Née Deux."""
+
+
+def draft_of(text):
+    return files.draft_of(text, "text/markdown")
+
+
+def markdown_of(text):
+    return files.markdown_of(text, "text/markdown")
+
+
+def test_markdown_passes_through_as_typed_blocks():
+    draft = draft_of(DOCUMENT)
+    assert markdown_of(DOCUMENT) == DOCUMENT
+    assert " ".join(block.type for block in draft.blocks) == "heading quote list code table heading heading paragraph"
+    assert [(block.level, *block.anchors) for block in draft.blocks if block.level] == [
+        (1, "pump-guide"),
+        (2, "set-up"),
+        (2, "set-up-1"),
+    ]
+    assert (draft.metadata.title, draft.blocks[2].text) == ("Pump guide", "one\ntwo[^1]")
+    assert [(link.url, link.anchor) for link in draft.links] == [("https://other.test/a_b", "two")]
+
+
+def test_front_matter_gives_metadata_and_the_title():
+    draft = draft_of('---\ntitle: "Pump: a guide"\ndate: 2026-02-03\n---\nPrime it.')
+    assert (draft.metadata.title, draft.metadata.published_at) == ("Pump: a guide", "2026-02-03")
+    assert [block.type for block in draft.blocks] == ["heading", "code", "paragraph"]
+
+
+def test_each_link_is_absolute_and_works_without_its_definition():
+    assert markdown_of("[![é](i.png)](../a) [b][r] [r][] [r]\n\n[r]: /r") == (
+        "[![é](https://site.test/docs/i.png)](https://site.test/a) "
+        "[b](https://site.test/r) [r](https://site.test/r) [r](https://site.test/r)"
+    )
+
+
+def test_a_file_with_no_address_keeps_its_relative_links():
+    assert files.markdown_of("[a](b.md)", "text/markdown", None) == "[a](b.md)"
+
+
+@pytest.mark.parametrize(
+    "hidden",
+    [
+        "<!-- unseen by any reader of this -->",
+        "<!--\n\nunseen by any reader of this\n\n-->",
+        "Also <span style='display:none'>*unseen by any reader of this*</span>",
+        "<div hidden>\n\n# unseen by any reader of this\n\n<div>unseen by any reader of this</div>\n\nunseen by any reader of this\n\n</div>",
+        "<style>.a{display:none}</style>\n\n<p class=a>unseen by any reader of this</p>",
+        "<Note hidden>\n\nunseen by any reader of this\n\n</Note>",
+        "[//]: # (unseen by any reader of this)",
+        "> Also\n>\n> [//]: # (unseen by any reader of this)",
+        '[Also](/a "unseen by any reader of this")',
+    ],
+)
+def test_what_a_reader_would_not_see_is_removed_and_kept_for_the_scan(hidden):
+    text = f"Before\n\n{hidden}\n\nAfter"
+    markdown = markdown_of(text)
+    assert (markdown[:6], markdown[-5:], "unseen by any reader of this" in markdown) == ("Before", "After", False)
+    assert "unseen by any reader of this" in "".join(draft_of(text).removed.texts)
+
+
+def test_visible_html_becomes_markdown():
+    assert markdown_of('<h1 align="center">Pump</h1>\n\n<div>\n\n- <b>one</b>\n\n</div>') == "# Pump\n\n- **one**"
+
+
+def test_what_only_looks_like_html_stays_text():
+    text = "Use List<String> in a <script> tag.\n\n<Tabs>\n```ts\nlet a: Box<T>\n```\n</Tabs>"
+    assert markdown_of(text) == (
+        "Use List\\<String> in a \\<script> tag.\n\n\\<Tabs>\n\n```ts\nlet a: Box<T>\n```\n\n\\</Tabs>"
+    )
+
+
+def test_character_references_cannot_smuggle():
+    draft = draft_of("a&#x200b;b&#xE0041;")
+    assert (draft.blocks[0].markdown, draft.removed.counts.nonprinting_chars) == ("ab", 2)
+
+
+def test_cells_past_the_header_reach_the_scan():
+    assert "extra" in draft_of("| a |\n|---|\n| b | extra |").blocks[0].text
+
+
+PIECES = ["<", ">", "<b>", "</b>", "<X ", "<!--", "-->", "[", "]", "](", ")", "[a]", "[a]: ", "javascript:x", "data:x"]
+PIECES += ["\\", "`", "```", "\n", "\n\n", "    ", "- ", "> ", "| a |\n|-|\n", "|", "é", "!", "&#58;", "[^a]: ", "# "]
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=400)
+@given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
+def test_nothing_live_comes_out(text):
+    parser = MarkdownIt().enable("table")
+    parser.validateLink = lambda _: True
+    for block in parser.parse(markdown_of(text)):
+        for token in [block, *(block.children or [])]:
+            assert not token.type.startswith("html")
+            assert not (token.attrGet("href") or token.attrGet("src") or "").startswith(("javascript:", "data:"))

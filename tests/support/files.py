@@ -1,0 +1,63 @@
+"""Small PDF and Word files for tests, and a short way to read any body."""
+
+from io import BytesIO
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from functions.formats import read
+from functions.model.document import Options, Source, join_markdown
+
+URL = "https://site.test/docs/file"
+
+
+def draft_of(body, content_type=None, url=URL, **options):
+    return read(Source(body.encode() if isinstance(body, str) else body, url, content_type), Options(**options))
+
+
+def markdown_of(body, content_type=None, url=URL):
+    return join_markdown(draft_of(body, content_type, url).blocks)
+
+
+def pdf_text(text, x=72, y=700, size=10, font="Sans"):
+    return f"BT /{font} {size} Tf {x} {y} Td ({text}) Tj ET\n"
+
+
+PDF_PICTURE = "q 612 0 0 792 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G /F /AHx ID 80> EI Q\n"
+
+
+def pdf(*pages, page_entries="", trailer=""):
+    """Each page is a content stream."""
+    fonts = "/Sans<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>/Mono<</Type/Font/Subtype/Type1/BaseFont/Courier>>"
+    kids = " ".join(f"{4 + 2 * index} 0 R" for index in range(len(pages)))
+    objects = ["<</Type/Catalog/Pages 2 0 R>>", f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>", f"<<{fonts}>>"]
+    for content in pages:
+        entries = f"/MediaBox[0 0 612 792]/Resources<</Font 3 0 R>>/Contents {len(objects) + 2} 0 R{page_entries}"
+        objects += [f"<</Type/Page/Parent 2 0 R{entries}>>", f"<</Length {len(content)}>>stream\n{content}\nendstream"]
+    if trailer:
+        key, value = trailer
+        objects.append(value)
+        trailer = f"/{key} {len(objects)} 0 R"
+    body, table = "%PDF-1.7\n", "0000000000 65535 f \n"
+    for number, content in enumerate(objects, 1):
+        table += f"{len(body):010} 00000 n \n"
+        body += f"{number} 0 obj\n{content}\nendobj\n"
+    size = len(objects) + 1
+    end = f"xref\n0 {size}\n{table}trailer<</Size {size}/Root 1 0 R{trailer}>>\nstartxref\n{len(body)}\n%%EOF"
+    return (body + end).encode("latin-1")
+
+
+def zipped(parts):
+    buffer = BytesIO()
+    with ZipFile(buffer, "w", ZIP_DEFLATED) as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def docx(body, styles=""):
+    namespace = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
+    return zipped(
+        {
+            "word/document.xml": f"<w:document {namespace}><w:body>{body}</w:body></w:document>",
+            "word/styles.xml": f"<w:styles {namespace}>{styles}</w:styles>",
+        }
+    )
