@@ -46,7 +46,7 @@ def present(outcome: Outcome, request: RequestSettings, envelope: Envelope | Non
     With an envelope, the token budget (`ANSWER_TOKENS` by default) covers all that it writes, not just the body.
     """
     result = _without_body(outcome, request)
-    if document := outcome.document:
+    if (document := outcome.document) and document.blocks:
         try:
             view = _View(result, document, request)
         except FetchError as error:
@@ -69,6 +69,7 @@ def _without_body(outcome: Outcome, request: RequestSettings) -> FetchResult:
         error=outcome.error,
     )
     if document := outcome.document:
+        result.error = outcome.error or document_error(document)
         # Copies, since one document may be shown to many callers.
         result.metadata, result.omitted = replace(document.metadata), list(document.omitted)
         result.safety = replace(document.safety, matches=list(document.safety.matches))

@@ -18,6 +18,7 @@ from functions.views.tokens import Budget
 _LAST_SENTENCE_END = re.compile(r".*(?:[.!?;:][\"'”’)*]{0,4}\s|[。！？；][”’」』）]?)", re.DOTALL)
 _LAST_GAP = re.compile(r".*[\s，、]", re.DOTALL)
 _CELL_EDGE = re.compile(r"(?<!\\)\|")
+_HEADING_MARK = re.compile(r"^#{1,6} ")
 _LONE_MARK = re.compile(r"^[*~](?!\S)|(?<=\s)[*~]$")
 """Left bare at the edge of a piece, it would join the emphasis that is reopened there."""
 _SMALLEST_PIECE = 16
@@ -38,9 +39,12 @@ class Splitter:
 
     def piece(self, start: int, budget: Budget) -> tuple[Block, int]:
         """The longest piece from `start` that fits, and where the next starts. Whole lines if there is room for one."""
+        reach = 64  # nothing far past the budget is measured, or cutting one huge line would take quadratic time
+        while start + reach // 2 < len(self._markdown) and budget.fits(self._markdown[start : start + reach // 2]):
+            reach *= 2
 
         def fits(end: int) -> bool:
-            return budget.fits(self._render(start, end))
+            return end - start <= reach and budget.fits(self._render(start, end))
 
         first = bisect_right(self._line_cuts, start)
         if count := _most(lambda n: fits(self._line_cuts[first + n - 1]), len(self._line_cuts) - first):
@@ -59,11 +63,11 @@ class Splitter:
         line = next((line for line in self._between(start, stop) if line.role in ("text", "code", "row")), None)
         if line is None:
             return stop
-        low = max(start, line.content)
-        high = low + len(self._markdown[low : line.end].rstrip(" |"))
+        inline = self._inline(line)
+        low, high = max(start, line.content), inline.end
 
         def cut(length: int) -> int:
-            end = self._inline(line).cut(low, low + length) if low + length < high else high
+            end = inline.cut(low, low + length) if low + length < high else high
             return end if end < high else stop
 
         return cut(_most(lambda length: fits(cut(length)), high - low) or _SMALLEST_PIECE)
@@ -103,7 +107,7 @@ class Splitter:
                 cells = _CELL_EDGE.split(content.strip().removeprefix("|").removesuffix(" |"))
                 texts.append("\t".join([plain_text(cell.strip().replace("\\|", "|")) for cell in cells]))
             elif line.role == "text":
-                texts.append(plain_text(content).strip())
+                texts.append(plain_text(_HEADING_MARK.sub("", content)).strip())
         return "\n".join(texts)
 
 
@@ -112,6 +116,8 @@ class _Inline:
 
     def __init__(self, markdown: str, line: Line) -> None:
         self._markdown, self._line = markdown, line
+        self.end = line.content + len(markdown[line.content : line.end].rstrip(" |"))
+        self._cell_edges = [edge.start() for edge in _CELL_EDGE.finditer(markdown, line.content, line.end)]
         self._starts: list[int] = []
         self._spans: list[tuple[int, bool, str]] = []
         """Each span's end, whether it is an emphasis mark, and the emphasis that is open after it."""
@@ -147,7 +153,7 @@ class _Inline:
         text = escape(source[start:after]) + source[after:before] + escape(source[before:end])
         text = self._emphasis(start) + _LONE_MARK.sub(r"\\\g<0>", text.strip()) + self._emphasis(end)[::-1]
         if line.role == "row":
-            return "| " * len(_CELL_EDGE.findall(source, line.content, start)) + text
+            return "| " * bisect_left(self._cell_edges, start) + text
         return escape_line_starts(text) if start > line.content else text
 
     def _around(self, position: int, *, marks: bool = True) -> range | None:

@@ -15,7 +15,8 @@ CJK = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\
 
 _WORD = re.compile(f"[{CJK}][^\\w\\s]*|[^\\s{CJK}]+")
 _SCALE = 1000
-_PER_BYTE_BIT = 88
+_PER_BYTE = 6
+_PER_BYTE_BIT = 83
 _PER_RUN_BIT = 545
 
 
@@ -47,7 +48,8 @@ def _weight(text: str) -> int:
     data = text.encode(errors="replace")
     classes = int.from_bytes(data.translate(_RUN_BITS))
     runs = classes.bit_count() - (classes & classes >> 8).bit_count()
-    return _PER_BYTE_BIT * int.from_bytes(data.translate(_BYTE_BITS)).bit_count() + _PER_RUN_BIT * runs
+    bits = int.from_bytes(data.translate(_BYTE_BITS)).bit_count()
+    return _PER_BYTE * len(data) + _PER_BYTE_BIT * bits + _PER_RUN_BIT * runs
 
 
 def count_tokens(text: str) -> int:

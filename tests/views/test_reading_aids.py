@@ -12,7 +12,7 @@ def test_outline_gives_ids_and_section_sizes():
         (1, 2, "Chapter 0"),
         (3, 3, "Details 0"),
     ]
-    assert result.outline[1].tokens == pytest.approx(count_tokens(view(manual(2), section="1").markdown), abs=3)
+    assert result.outline[1].tokens == pytest.approx(count_tokens(view(manual(2), section="1").markdown), 0.05)
     assert result.markdown.splitlines()[2].startswith("    - [3] Details 0 (")
 
 

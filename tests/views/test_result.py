@@ -5,7 +5,6 @@ import pytest
 
 from functions.model.document import Block, EdgeCase, Link, Match, Metadata, Omission, Safety
 from functions.views.report import report
-from functions.views.result import document_error
 from functions.views.tokens import count_tokens
 from tests.views.documents import document, manual, paragraph, view
 
@@ -24,7 +23,7 @@ TEXT = [paragraph("Some words.")]
     ],
 )
 def test_which_documents_are_errors(blocks, edge, code):
-    error = document_error(document(blocks, edge_case=edge and EdgeCase(edge, "why")))
+    error = view(document(blocks, edge_case=edge and EdgeCase(edge, "why"))).error
     assert (error and error.code) == code
 
 
