@@ -1,17 +1,45 @@
 """web-fetch: a URL in, clean Markdown or JSON out."""
 
-from typing import Any
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-from functions.conversion import to_document
-from functions.model.document import Source
-from functions.model.request import RequestSettings
-from functions.model.result import FetchResult, Outcome
-from functions.views.result import present
+from functions.model.version import VERSION as __version__
+
+if TYPE_CHECKING:
+    from functions.library import afetch, convert, fetch, fetch_each, fetch_many
+    from functions.model.config import Config, load_config
+    from functions.model.errors import ConfigError
+    from functions.model.request import FetchRequest
+    from functions.model.result import FetchResult
+    from functions.workflow.fetcher import Fetcher
+
+__all__ = [
+    "Config",
+    "ConfigError",
+    "FetchRequest",
+    "FetchResult",
+    "Fetcher",
+    "__version__",
+    "afetch",
+    "convert",
+    "fetch",
+    "fetch_each",
+    "fetch_many",
+    "load_config",
+]
+
+_HOMES = {
+    "Config": "model.config",
+    "load_config": "model.config",
+    "ConfigError": "model.errors",
+    "FetchRequest": "model.request",
+    "FetchResult": "model.result",
+    "Fetcher": "workflow.fetcher",
+}
 
 
-def convert(
-    content: bytes | str, url: str | None = None, content_type: str | None = None, **fields: Any
-) -> FetchResult:
-    request = RequestSettings(**fields)
-    document = to_document(Source(content, url, content_type), request.options)
-    return present(Outcome(request_url=url or "", trace_id="wf-", document=document), request)
+def __getattr__(name: str) -> object:
+    """Every command and handler imports this package first, so it loads nothing until it is asked."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'library')}"), name)

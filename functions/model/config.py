@@ -50,9 +50,9 @@ class BrowserConfig(Model):
 
 
 class NetworkConfig(Model):
-    allow_hosts: HostRules = []
-    only_hosts: HostRules = []
-    deny_hosts: HostRules = []
+    allow_hosts: HostRules = Field(default=[])
+    only_hosts: HostRules = Field(default=[])
+    deny_hosts: HostRules = Field(default=[])
     retry_bot_block: bool = True
 
 
@@ -77,7 +77,7 @@ class Provider(Model):
     retries: int = Field(default=0, ge=0)
     timeout_ms: Positive | None = None
     headers: Headers = Field(default={}, repr=False)
-    extra_body: dict[str, Any] = {}
+    extra_body: dict[str, Any] = Field(default={})
 
 
 class LlmConfig(Model):
@@ -86,7 +86,7 @@ class LlmConfig(Model):
     circuit_breaker_open_ms: Positive = 30_000
     slow_request_threshold_ms: Positive = 800
     slow_request_degrade_threshold: Positive = 2
-    providers: list[Provider] = []
+    providers: list[Provider] = Field(default=[])
 
 
 class ExtractionConfig(Model):
@@ -105,7 +105,7 @@ class Config(Model):
     cache: CacheConfig = Field(default_factory=CacheConfig.model_construct)
     request_defaults: RequestSettings = Field(default_factory=RequestSettings.model_construct)
     extraction: ExtractionConfig = Field(default_factory=ExtractionConfig.model_construct)
-    credentials: list[Credential] = []
+    credentials: list[Credential] = Field(default=[])
 
     @model_validator(mode="after")
     def _secrets_name_their_hosts(self) -> Self:

@@ -11,6 +11,22 @@ from functions.model.document import ExtractionMode, Options
 from functions.model.errors import FetchError
 from functions.model.validation import Model, describe
 
+VIEW_FIELDS = frozenset(
+    {
+        "output_format",
+        "links",
+        "inline_links",
+        "images",
+        "strict",
+        "max_words",
+        "max_tokens",
+        "outline",
+        "section",
+        "query",
+    }
+)
+"""The fields that change only how a document is shown."""
+
 _FRAMING_HEADERS = {"connection", "content-length", "transfer-encoding", "upgrade", "te", "expect"}
 
 

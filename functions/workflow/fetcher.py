@@ -1,32 +1,115 @@
 """The entry to the workflow for every local caller."""
 
-from collections.abc import AsyncGenerator, AsyncIterable, Iterable, Mapping
+import time
+from collections.abc import AsyncGenerator, AsyncIterable, Callable, Hashable, Iterable, Mapping
+from dataclasses import replace
+from importlib import import_module
 from typing import Any, Self
 
+from functions.handlers.admit import admit
+from functions.handlers.flights import Flights, stop
+from functions.handlers.outcome import outcome_of
+from functions.handlers.runtime import Convert, Run, Runtime, Step, ms_since
 from functions.model.config import Config
-from functions.model.request import FetchRequest
-from functions.model.result import FetchResult
+from functions.model.document import Document, Options, Source
+from functions.model.errors import FetchError
+from functions.model.request import VIEW_FIELDS, FetchRequest, parse_request
+from functions.model.result import FetchResult, Outcome
+from functions.model.state import new_trace_id
+from functions.net.dns import Resolver, system_resolver
+from functions.net.urls import endpoint, parse_target, redact
+from functions.store.payloads import MemoryPayloads
+from functions.views.result import present
+from functions.workflow.batch import Batch
+from functions.workflow.converter import Converter
+from functions.workflow.failure import failure
 
 Request = FetchRequest | Mapping[str, Any]
 
+_LARGE_BATCH = 48  # below this, starting worker processes costs more than it saves
+
 
 class Fetcher:
-    """Applies the config's defaults itself. For the cache's `info()` and `clear()`, see
-    `functions.store.sqlite.SqliteCache(cache_folder(cache_dir), config.cache.max_size_mb)` (async; then `close()`)."""
+    """Keeps connections and the cache open. It applies the config's defaults, and belongs to one event loop."""
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, resolver: Resolver = system_resolver) -> None:
         self.config = config
+        self._runtime = Runtime(config, resolver)
+        self._converter = Converter()
+        self._flights: Flights[Outcome] = Flights()
 
     async def __aenter__(self) -> Self:
         return self
 
-    async def __aexit__(self, *_: object) -> None: ...
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def close(self) -> None:
+        self._converter.close()
+        await self._runtime.close()
 
     async def fetch(self, request: Request, trace_id: str | None = None) -> FetchResult:
-        raise NotImplementedError
+        """A failure is a result, never an exception."""
+        return await self._fetch(request, trace_id or new_trace_id(), self._converter.in_thread)
 
     def fetch_all(
         self, requests: Iterable[Request] | AsyncIterable[Request], concurrency: int = 16, per_host: int = 6
     ) -> AsyncGenerator[FetchResult]:
-        """Results in input order. A blocking iterator, such as stdin, is read off the loop."""
-        raise NotImplementedError
+        """Results in input order, as they are ready. A blocking iterator, such as stdin, is read off the loop."""
+
+        async def fetch(request: Request, leave_host: Callable[[], None]) -> FetchResult:
+            async def convert(source: Source, options: Options) -> Document:
+                leave_host()
+                large = batch.items_read >= _LARGE_BATCH
+                return await (self._converter.in_process if large else self._converter.in_thread)(source, options)
+
+            return await self._fetch(request, new_trace_id(), convert)
+
+        batch = Batch(fetch, _host_of, concurrency, per_host)
+        return batch.results(requests)
+
+    async def _fetch(self, fields: Request, trace_id: str, convert: Convert) -> FetchResult:
+        started, url = time.perf_counter(), redact(_url_of(fields))
+        try:
+            request = self.config.with_defaults(fields if isinstance(fields, FetchRequest) else parse_request(fields))
+            shared = await self._flights.join(_identity(request), lambda: self._run(request, trace_id, convert))
+            diagnostics = replace(shared.diagnostics, timings_ms=replace(shared.diagnostics.timings_ms))
+            result = present(replace(shared, request_url=url, trace_id=trace_id, diagnostics=diagnostics), request)
+        except Exception as error:  # noqa: BLE001 - one bad page must not end a batch or a server
+            result = failure(error, url, trace_id)
+        result.diagnostics.timings_ms.server_total = ms_since(started)
+        return result
+
+    async def _run(self, request: FetchRequest, trace_id: str, convert: Convert) -> Outcome:
+        run = Run(self._runtime, MemoryPayloads(), convert)
+        state = await admit(request, trace_id, run)
+        try:
+            while state.next != "done":
+                state = await _step(state.next)(state, run)
+        finally:
+            await stop(*run.side_tasks)
+        return await outcome_of(state, run.payloads)
+
+
+def _step(name: str) -> Step:
+    """Imported on first use: each brings libraries that a cache hit does without."""
+    step: Step = getattr(import_module(f"functions.handlers.{name}"), name)
+    return step
+
+
+def _identity(request: FetchRequest) -> Hashable:
+    """Equal for requests that differ only in their view of the page."""
+    fields = [value for name, value in request if name not in VIEW_FIELDS and name not in ("url", "headers")]
+    return parse_target(request.url, request.scheme_policy), frozenset(request.headers.items()), *fields
+
+
+def _url_of(request: object) -> str:
+    url = request.get("url") if isinstance(request, Mapping) else getattr(request, "url", None)
+    return url if isinstance(url, str) else ""
+
+
+def _host_of(request: Request) -> str:
+    try:
+        return endpoint(parse_target(_url_of(request), "https").urls[0])[0]
+    except FetchError:
+        return ""

@@ -1,0 +1,46 @@
+"""After the workflow: the final state as the views take it."""
+
+import time
+from dataclasses import replace
+
+from functions.model.errors import ErrorInfo
+from functions.model.result import Outcome
+from functions.model.state import State
+from functions.store.payloads import Payloads
+from functions.views.cursor import snapshot_of
+
+_SNAPSHOT_CHANGED = ErrorInfo(
+    "snapshot_changed", "The page has changed since this cursor was given out.", "Start again without the cursor."
+)
+
+
+async def outcome_of(state: State, payloads: Payloads) -> Outcome:
+    outcome = Outcome(
+        request_url=state.request.url,
+        trace_id=state.trace_id,
+        resolved_url=state.urls[0],
+        edge_case=state.edge_case,
+        error=state.error,
+        diagnostics=state.diagnostics,
+    )
+    if page := state.page:
+        outcome.resolved_url, outcome.final_url = page.resolved_url, page.final_url
+        outcome.status_code = page.status_code
+        if page.fetched_at:
+            outcome.fetched_at = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(page.fetched_at))
+        fell_back = ["https_to_http"] if page.resolved_url != state.urls[0] else []
+        outcome.diagnostics = replace(
+            state.diagnostics,
+            render_mode_used="browser" if page.rendered else "http",
+            scheme_used=page.resolved_url.partition(":")[0],
+            fallbacks=fell_back + state.diagnostics.fallbacks,
+            llms_txt_available=page.is_llms_txt or state.diagnostics.llms_txt_available,
+            llms_txt_replaced=page.is_llms_txt,
+        )
+    if state.document_ref:
+        document = await payloads.get_document(state.document_ref)
+        if state.request.cursor and snapshot_of(state.request.cursor) != document.content_hash:
+            outcome.error = _SNAPSHOT_CHANGED
+        else:
+            outcome.document = document
+    return outcome

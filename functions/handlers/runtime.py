@@ -1,0 +1,94 @@
+"""What the steps work with, and what they all do alike."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Coroutine
+from dataclasses import dataclass, field
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from functions.handlers.flights import Flights
+from functions.model.config import Config
+from functions.model.document import Document, Options, Source
+from functions.model.errors import FetchError
+from functions.model.request import RequestSettings
+from functions.model.state import State
+from functions.net.dns import Resolver, system_resolver
+from functions.net.guard import HostPolicy
+from functions.store.cache import Cache
+from functions.store.payloads import Payloads
+from functions.store.sqlite import SqliteCache, cache_folder
+
+if TYPE_CHECKING:
+    from functions.net.client import Client
+
+Convert = Callable[[Source, Options], Awaitable[Document]]
+
+
+class Runtime:
+    """What outlives a request. Each part is opened on first use, on the one event loop that it then belongs to."""
+
+    def __init__(self, config: Config, resolver: Resolver = system_resolver) -> None:
+        self.config = config
+        self.policy = HostPolicy(config.network)
+        self.probes: Flights[bool | None] = Flights()
+        self._resolver = resolver
+        self._client: Client | None = None
+        self._caches: dict[Path, Cache] = {}
+
+    def client(self) -> "Client":
+        if not self._client:
+            from functions.net.client import Client  # a cache hit needs no HTTP library
+
+            self._client = Client(self.policy, self._resolver)
+        return self._client
+
+    def cache(self, request: RequestSettings) -> Cache:
+        folder = cache_folder(request.cache_dir)
+        if folder not in self._caches:
+            self._caches[folder] = SqliteCache(folder, self.config.cache.max_size_mb)
+        return self._caches[folder]
+
+    async def close(self) -> None:
+        if self._client:
+            await self._client.close()
+        while self._caches:
+            await self._caches.popitem()[1].close()
+
+
+@dataclass(slots=True)
+class Run:
+    """One request's stay in this process."""
+
+    runtime: Runtime
+    payloads: Payloads
+    convert: Convert
+    side_tasks: list[asyncio.Task[None]] = field(default_factory=list)
+    """Work that is worth having only if it ends before the request does. Whoever runs the steps stops it."""
+
+
+Step = Callable[[State, Run], Coroutine[Any, Any, State]]
+
+
+def step(work: Step) -> Step:
+    """A `FetchError` ends the workflow with that error. At the end, only the document's payload is left."""
+
+    @wraps(work)
+    async def guarded(state: State, run: Run) -> State:
+        try:
+            state = await work(state, run)
+        except FetchError as error:
+            state.error, state.next = error.info, "done"
+        if state.next == "done":
+            for ref in filter(None, (state.credentials_ref, state.body_ref)):
+                await run.payloads.delete(ref)
+            state.credentials_ref = state.body_ref = None
+        return state
+
+    return guarded
+
+
+def ms_since(start: float) -> int:
+    """`start` is a reading of `time.perf_counter`."""
+    return round((time.perf_counter() - start) * 1000)

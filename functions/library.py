@@ -1,0 +1,109 @@
+"""The functions that `import functions` offers. A page that fails is a result; only a bad config raises."""
+
+import os
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+from functions.model.config import Config, config_path, load_config
+from functions.model.document import Source
+from functions.model.request import FetchRequest, parse_settings
+from functions.model.result import FetchResult, Outcome
+from functions.model.state import new_trace_id
+from functions.net.urls import base_url, redact
+from functions.views.result import present
+from functions.workflow.failure import failure
+
+if TYPE_CHECKING:
+    from functions.workflow.background import Background
+    from functions.workflow.fetcher import Fetcher
+
+ConfigSource = Config | str | os.PathLike[str] | None
+Item = str | Mapping[str, Any] | FetchRequest
+
+
+def fetch(url: Item, *, config: ConfigSource = None, **fields: Any) -> FetchResult:
+    """Fetch one page. `fields` are those of a request. It also works inside a running event loop."""
+    loop, fetcher = _session(config)
+    return loop.wait(fetcher.fetch(_request(url, fields)))
+
+
+async def afetch(url: Item, *, config: ConfigSource = None, **fields: Any) -> FetchResult:
+    """`fetch` for async code. Cancelling it stops the work."""
+    import asyncio
+
+    loop, fetcher = _session(config)
+    return await asyncio.wrap_future(loop.submit(fetcher.fetch(_request(url, fields))))
+
+
+def fetch_many(
+    urls: Iterable[Item], *, concurrency: int = 16, per_host: int = 6, config: ConfigSource = None, **fields: Any
+) -> list[FetchResult]:
+    """Fetch many pages at once. The results are in input order, and an item's own fields win over `fields`."""
+    urls = urls if isinstance(urls, str) else list(urls)
+    return list(fetch_each(urls, concurrency=concurrency, per_host=per_host, config=config, **fields))
+
+
+def fetch_each(
+    urls: Iterable[Item], *, concurrency: int = 16, per_host: int = 6, config: ConfigSource = None, **fields: Any
+) -> Iterator[FetchResult]:
+    """`fetch_many` in bounded memory: `urls` is read as needed, and each result comes as soon as its turn does."""
+    loop, fetcher = _session(config)
+    requests = (_request(url, fields) for url in ([urls] if isinstance(urls, str) else urls))
+    results = fetcher.fetch_all(list(requests) if isinstance(urls, list) else requests, concurrency, per_host)
+
+    async def take() -> FetchResult | None:
+        return await anext(results, None)
+
+    try:
+        while result := loop.wait(take()):
+            yield result
+    except GeneratorExit:
+        if loop.is_running:
+            loop.submit(results.aclose())
+        raise
+
+
+def convert(
+    content: bytes | str, url: str | None = None, content_type: str | None = None, **fields: Any
+) -> FetchResult:
+    """Run the whole pipeline on content that is already at hand, with no network, cache or config file."""
+    from functions.conversion import to_document
+
+    started, trace_id, shown = time.perf_counter(), new_trace_id(), redact(url or "")
+    try:
+        request, base = parse_settings(fields), base_url(url) if url else None
+        document = to_document(Source(content, base, content_type), request.options)
+        outcome = Outcome(request_url=shown, trace_id=trace_id, resolved_url=base, final_url=base, document=document)
+        result = present(outcome, request)
+    except Exception as error:  # noqa: BLE001 - failures are results
+        result = failure(error, shown, trace_id)
+    timings = result.diagnostics.timings_ms
+    timings.parse_transform = timings.server_total = round((time.perf_counter() - started) * 1000)
+    return result
+
+
+def _request(item: Item, fields: Mapping[str, Any]) -> Mapping[str, Any]:
+    if isinstance(item, FetchRequest):
+        item = {name: getattr(item, name) for name in item.model_fields_set}
+    return {**fields, **item} if isinstance(item, Mapping) else {**fields, "url": item}
+
+
+def _session(config: ConfigSource) -> tuple["Background", "Fetcher"]:
+    from functions.workflow.background import background  # `convert` needs no event loop
+
+    if not isinstance(config, Config):
+        file, version = config_path(config), None
+        with suppress(OSError):
+            version = file.stat().st_mtime_ns
+        config = _load(os.fspath(config) if config else None, file.absolute(), version)
+    loop = background()
+    return loop, loop.fetcher(config)
+
+
+@lru_cache(maxsize=8)
+def _load(path: str | None, *_identity: object) -> Config:
+    """Read again only when the file changes."""
+    return load_config(path)

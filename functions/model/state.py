@@ -1,0 +1,67 @@
+"""What one step of the workflow hands to the next: small JSON, with bodies, documents and credentials by reference."""
+
+import os
+from dataclasses import dataclass, field
+from typing import Literal
+
+from functions.model.document import EdgeCase
+from functions.model.errors import ErrorInfo
+from functions.model.request import FetchRequest
+from functions.model.result import Diagnostics
+
+Hop = tuple[str, int, str | None]
+"""Host, port and the address that answered (None if only a proxy knows it)."""
+
+
+@dataclass(slots=True, kw_only=True)
+class Page:
+    """Where a body came from. The cache keeps this beside the document."""
+
+    resolved_url: str
+    final_url: str
+    status_code: int | None = None
+    content_type: str | None = None
+    fetched_at: float | None = None
+    etag: str | None = None
+    last_modified: str | None = None
+    no_store: bool = False
+    body_size: int = 0
+    hops: list[Hop] = field(default_factory=list)
+    rendered: bool = False
+    is_llms_txt: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A cached snapshot, without its document."""
+
+    page: Page
+    content_hash: str
+
+
+@dataclass(slots=True, kw_only=True)
+class State:
+    next: Literal["fetch", "render", "extract", "done"]
+    trace_id: str
+    request: FetchRequest
+    """With the config's defaults applied and its credentials taken out."""
+    urls: list[str]
+    """The URL to fetch, then its plain-HTTP form if falling back is allowed."""
+    deadline: float | None = None
+    """Seconds since the epoch. Unless it is given, the first step that needs the network sets it."""
+    cache_key: str | None = None
+    """None when the cache is off."""
+    llms_txt_key: str | None = None
+    stale: Entry | None = None
+    """A cached snapshot to revalidate."""
+    page: Page | None = None
+    credentials_ref: str | None = None
+    body_ref: str | None = None
+    document_ref: str | None = None
+    edge_case: EdgeCase | None = None
+    error: ErrorInfo | None = None
+    diagnostics: Diagnostics = field(default_factory=Diagnostics)
+
+
+def new_trace_id() -> str:
+    return f"wf-{os.urandom(12).hex()}"

@@ -1,0 +1,181 @@
+"""One guarded GET at a time, over pooled connections."""
+
+import asyncio
+import ssl
+from collections.abc import AsyncGenerator, AsyncIterable, Mapping
+from contextlib import AsyncExitStack, aclosing, suppress
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+import httpcore2
+import httpx2
+from ada_url import URL
+
+from functions.model.errors import FetchError
+from functions.model.state import Hop
+from functions.net.connections import Dialer, dropped, no_service
+from functions.net.dns import Resolver, addresses_of
+from functions.net.guard import HostPolicy
+from functions.net.proxies import proxy_for
+from functions.net.urls import endpoint
+
+REDIRECTS = (301, 302, 303, 307, 308)
+_CODINGS = {"gzip": "gzip", "x-gzip": "gzip", "deflate": "deflate", "br": "br", "zstd": "zstd"}
+_MAX_CODINGS = 3
+# A body that is not the page is read only to recognise a block and to keep the connection.
+_ASIDE_BYTES = 300_000
+_REDIRECT_BODY_S = 0.1
+_ERROR_BODY_S = 1.0
+_PROXIED_DNS_S = 3.0
+_UNKNOWN_ADDRESS = "0.0.0.0"  # not public, so a stricter policy refuses the cached page
+
+
+@dataclass(slots=True)
+class Answer:
+    url: str
+    status: int
+    headers: httpx2.Headers
+    body: bytes
+    hop: Hop
+
+
+class Client:
+    """Built on httpcore2's pool, because httpx2's own transport offers no say in which address is dialled."""
+
+    def __init__(self, policy: HostPolicy, resolver: Resolver) -> None:
+        self._policy, self._resolver = policy, resolver
+        self._pools: dict[tuple[str, str | None], httpcore2.AsyncConnectionPool] = {}
+
+    async def close(self) -> None:
+        for pool in self._pools.values():
+            await pool.aclose()
+        await asyncio.sleep(0)  # transports close their sockets on the next turn of the loop
+
+    async def get(
+        self, url: str, headers: Mapping[str, str], max_bytes: int, *, peek: bool, connect_s: float | None
+    ) -> Answer:
+        """No redirect is followed. With `peek` a longer body is cut and not refused. Raises `FetchError`."""
+        parsed, (host, port) = URL(url), endpoint(url)
+        scheme = parsed.protocol[:-1]
+        self._policy.check_host(host, port)
+        proxy = proxy_for(scheme, host, port)
+        address = await self._check_for_proxy(host, port) if proxy else None
+        target = url.partition("#")[0].removeprefix(parsed.origin)
+        request = httpcore2.Request(
+            "GET",
+            httpcore2.URL(scheme=scheme, host=host, port=port if parsed.port else None, target=target),
+            headers=[(name.encode(), value.encode()) for name, value in {"Host": parsed.host, **headers}.items()],
+            extensions={"timeout": {"connect": connect_s}},
+        )
+        try:
+            response = await self._pool(scheme, proxy).handle_async_request(request)
+            async with aclosing(response):
+                if not proxy:
+                    peer = response.extensions["network_stream"].get_extra_info("server_addr")
+                    address = peer[0] if peer else _UNKNOWN_ADDRESS
+                received = httpx2.Headers(response.headers)
+                body = await _read(response, received, max_bytes, peek)
+        except httpcore2.ProxyError as error:
+            message = f"The proxy would not connect to {host}: {str(error)[:3]}."
+            raise (no_service if str(error).startswith("5") else FetchError)("network", message) from error
+        except httpcore2.RemoteProtocolError as error:
+            if any(sign in str(error) for sign in ("disconnected", "peer closed", "peer unexpectedly closed")):
+                raise dropped(host) from error
+            raise FetchError("network", f"{host} did not answer in valid HTTP.", "Check the scheme.") from error
+        except httpcore2.LocalProtocolError:
+            raise FetchError("invalid_request", "A header cannot be sent as it is.") from None  # its text quotes it
+        except httpx2.DecodingError as error:
+            raise FetchError("network", f"{host} sent a body that cannot be decompressed.", "Try again.") from error
+        return Answer(url, response.status, received, body, (host, port, address))
+
+    async def _check_for_proxy(self, host: str, port: int) -> str | None:
+        """The proxy makes its own look-up. Ours can only refuse what is private from here."""
+        try:
+            async with asyncio.timeout(_PROXIED_DNS_S):
+                addresses = await addresses_of(host, self._resolver)
+        except (FetchError, TimeoutError):
+            self._policy.check_unresolved(host, port)
+            return _UNKNOWN_ADDRESS if self._policy.trusts(host, port) else None
+        return self._policy.usable(host, port, addresses)[0]
+
+    def _pool(self, scheme: str, proxy: str | None) -> httpcore2.AsyncConnectionPool:
+        if (scheme, proxy) not in self._pools:
+            self._pools[scheme, proxy] = httpcore2.AsyncConnectionPool(
+                ssl_context=_trust_store() if scheme == "https" else None,  # slow to load, so only when needed
+                proxy=_proxy(proxy) if proxy else None,
+                max_connections=None,
+                max_keepalive_connections=64,
+                keepalive_expiry=30,
+                network_backend=Dialer(None if proxy else self._policy, self._resolver),
+            )
+        return self._pools[scheme, proxy]
+
+
+def _trust_store() -> ssl.SSLContext:
+    try:
+        return httpx2.create_ssl_context()
+    except OSError as error:
+        raise FetchError("tls", f"The trusted certificates cannot be read: {error}.", "Check SSL_CERT_FILE.") from error
+
+
+def _proxy(text: str) -> httpcore2.Proxy:
+    try:
+        url = URL(text)
+    except ValueError:
+        url = None
+    if not url or url.protocol not in ("http:", "https:"):
+        hint = "Set HTTPS_PROXY and HTTP_PROXY to the proxy's http:// address; SOCKS is not supported."
+        raise FetchError("network", "The proxy in the environment is not an http or https URL.", hint)
+    auth = (unquote(url.username).encode(), unquote(url.password).encode()) if url.username else None
+    return httpcore2.Proxy(url.origin, auth=auth, ssl_context=_trust_store() if url.protocol == "https:" else None)
+
+
+async def _read(response: httpcore2.Response, headers: httpx2.Headers, max_bytes: int, peek: bool) -> bytes:
+    chunks: list[bytes] = []
+    if 200 <= response.status < 300 and not peek:
+        if response.status != 204 and int(headers.get("content-length", "0").partition(",")[0]) > max_bytes:
+            raise _too_large(max_bytes)
+        await _collect(response, headers, max_bytes, chunks)
+    else:
+        patience = None if response.status < 300 else _REDIRECT_BODY_S if response.status < 400 else _ERROR_BODY_S
+        with suppress(FetchError, TimeoutError, httpx2.DecodingError, httpcore2.RemoteProtocolError):
+            async with asyncio.timeout(patience):
+                await _collect(response, headers, max_bytes if peek else _ASIDE_BYTES, chunks)
+    return b"".join(chunks)
+
+
+async def _collect(response: httpcore2.Response, headers: httpx2.Headers, limit: int, chunks: list[bytes]) -> None:
+    """Each layer of compression has the limit to itself: an inner one could swallow gigabytes and give nothing."""
+    named = headers.get("content-encoding", "").lower().split(",")
+    codings = [_CODINGS[name.strip()] for name in reversed(named) if name.strip() in _CODINGS]
+    if len(codings) > _MAX_CODINGS:
+        raise httpx2.DecodingError("too many content codings")
+    async with AsyncExitStack() as stack:
+        stream = await stack.enter_async_context(aclosing(response.aiter_stream()))
+        for coding in codings:
+            packed = await stack.enter_async_context(aclosing(_limited(stream, limit)))
+            layer = httpx2.Response(200, headers={"content-encoding": coding}, stream=_Bytes(packed))
+            stream = await stack.enter_async_context(aclosing(layer.aiter_bytes()))
+        async for chunk in await stack.enter_async_context(aclosing(_limited(stream, limit))):
+            chunks.append(chunk)  # noqa: PERF401 - what was read must outlive an error
+
+
+async def _limited(stream: AsyncIterable[bytes], limit: int) -> AsyncGenerator[bytes]:
+    room = limit
+    async for chunk in stream:
+        yield chunk[:room]
+        room -= len(chunk)
+        if room < 0:
+            raise _too_large(limit)
+
+
+class _Bytes(httpx2.AsyncByteStream):
+    def __init__(self, chunks: AsyncGenerator[bytes]) -> None:
+        self._chunks = chunks
+
+    def __aiter__(self) -> AsyncGenerator[bytes]:
+        return self._chunks
+
+
+def _too_large(limit: int) -> FetchError:
+    return FetchError("too_large", f"The body is larger than {limit:,} bytes.", "Raise max_body_size to read it.")

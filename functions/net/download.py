@@ -1,0 +1,226 @@
+"""One URL followed to its end: scheme fallback, redirects, cookies, retries and revalidation."""
+
+import asyncio
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from email.utils import parsedate_to_datetime
+from http import HTTPStatus
+from string import punctuation
+from urllib.parse import quote
+
+import httpx2
+
+from functions.model.document import EdgeCase
+from functions.model.errors import FetchError
+from functions.model.state import Page
+from functions.model.version import VERSION
+from functions.net.challenge import block_signature
+from functions.net.client import REDIRECTS, Answer, Client
+from functions.net.connections import Dropped, NoService
+from functions.net.refresh import refresh_target
+from functions.net.urls import endpoint, follow, origin
+
+MAX_REDIRECTS = 20
+USER_AGENT = f"web-fetch/{VERSION}"
+CHROME_USER_AGENT = (
+    "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/156.0.0.0 Safari/537.36"
+)
+_ACCEPT_PAGE = "text/html,application/xhtml+xml,*/*;q=0.8"
+_ACCEPT_MARKDOWN = "text/markdown,text/html;q=0.9,application/xhtml+xml;q=0.9,*/*;q=0.8"
+_FIRST_PAUSE_S = 0.1
+_MAX_PAUSE_S = 2.0
+_MAX_TLS_WAIT_S = 5.0
+_WALLS = {401: EdgeCase("login_wall", "HTTP 401"), 402: EdgeCase("paywall", "HTTP 402")}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Plan:
+    urls: Sequence[str]
+    deadline: float
+    max_bytes: int
+    peek: bool = False
+    credentials: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """The caller's headers, for the requested origin alone."""
+    user_agent: str | None = None
+    offer_markdown: bool = False
+    retries: int = 0
+    retry_bot_block: bool = False
+    cached: Page | None = None
+    """An earlier answer, which the server may confirm with a 304."""
+
+
+class Download:
+    """`page`, `edge_case` and `retried` say how far it got, after a failure too."""
+
+    def __init__(self, client: Client, plan: Plan) -> None:
+        self._client, self._plan = client, plan
+        self._retries_made = 0
+        self._cookies = httpx2.Cookies()
+        self.page = Page(resolved_url=plan.urls[0], final_url=plan.urls[0])
+        self.edge_case: EdgeCase | None = None
+        self.retried = False
+
+    async def run(self) -> bytes | None:
+        """The body, or None if the cached page still stands. Raises `FetchError`."""
+        try:
+            async with asyncio.timeout(self._time_left()):
+                return await self._run()
+        except TimeoutError:
+            message = f"{endpoint(self.page.final_url)[0]} did not finish answering in time."
+            raise FetchError("timeout", message, "Try again, or raise timeout_ms (--timeout).", True) from None
+
+    async def _run(self) -> bytes | None:
+        answer, block = await self._follow()
+        plan = self._plan
+        own_agent = plan.user_agent or "User-Agent" in plan.credentials
+        if block and plan.retry_bot_block and not own_agent and "retry-after" not in answer.headers:
+            self._plan = replace(plan, urls=[self.page.resolved_url], user_agent=CHROME_USER_AGENT)
+            self.retried = True
+            answer, block = await self._follow()
+        if block:
+            self.edge_case = EdgeCase("bot_block", block)
+            hint = _wait_hint(answer) or "Look for another source, or for the site's API or feed."
+            raise FetchError("bot_block", f"The site blocks automated clients: {block}.", hint, answer.status == 429)
+        if answer.status == 304 and self._validators(answer.url):
+            return None
+        if not 200 <= answer.status < 300:
+            self.edge_case = _WALLS.get(answer.status)
+            raise _http_error(answer)
+        return answer.body
+
+    async def _follow(self) -> tuple[Answer, str | None]:
+        """The last answer, and its block signature."""
+        answer, at_home = await self._first_answer(), True
+        while True:
+            redirect = answer.status in REDIRECTS and "location" in answer.headers
+            if not redirect and (block := block_signature(answer.status, answer.headers, answer.body)):
+                return answer, block
+            if not (url := _location(answer) if redirect else _refresh(answer)):
+                return answer, None
+            if len(self.page.hops) > MAX_REDIRECTS:
+                message = f"The URL redirects more than {MAX_REDIRECTS} times."
+                raise FetchError("too_many_redirects", message, "It is probably a loop; the page may need a login.")
+            self._keep_cookies(answer)
+            at_home = at_home and origin(url) == origin(answer.url)
+            answer = await self._get(url, at_home)
+
+    async def _first_answer(self) -> Answer:
+        *secure, last = self._plan.urls
+        for url in secure:
+            self.page = Page(resolved_url=url, final_url=url)
+            # A firewall that drops packets to port 443 must leave time for plain HTTP.
+            with suppress(NoService):
+                return await self._get(url, True, min(_MAX_TLS_WAIT_S, self._time_left() / 2))
+        self.page = Page(resolved_url=last, final_url=last)
+        return await self._get(last, True)
+
+    async def _get(self, url: str, at_home: bool, connect_s: float | None = None) -> Answer:
+        plan, page = self._plan, self.page
+        page.final_url, page.status_code = url, None
+        while True:
+            try:
+                headers = self._headers(url, at_home)
+                answer = await self._client.get(url, headers, plan.max_bytes, peek=plan.peek, connect_s=connect_s)
+            except Dropped:
+                if await self._pause_for_retry(None):
+                    continue
+                raise
+            page.status_code = answer.status
+            if not (_may_pass(answer) and await self._pause_for_retry(_retry_after(answer))):
+                self._record(answer)
+                return answer
+
+    async def _pause_for_retry(self, asked_s: float | None) -> bool:
+        pause = min(_MAX_PAUSE_S, _FIRST_PAUSE_S * 2**self._retries_made) if asked_s is None else asked_s
+        if self._retries_made >= self._plan.retries or pause + _FIRST_PAUSE_S >= self._time_left():
+            return False
+        self._retries_made += 1
+        self.retried = True
+        await asyncio.sleep(pause)
+        return True
+
+    def _time_left(self) -> float:
+        return self._plan.deadline - time.time()
+
+    def _headers(self, url: str, at_home: bool) -> dict[str, str]:
+        plan = self._plan
+        headers = {
+            "User-Agent": plan.user_agent or USER_AGENT,
+            "Accept": _ACCEPT_MARKDOWN if plan.offer_markdown else _ACCEPT_PAGE,
+            "Accept-Encoding": "gzip, deflate, br, zstd",
+            **(plan.credentials if at_home else {}),
+            **self._validators(url),
+        }
+        if self._cookies:
+            with suppress(httpx2.InvalidURL):
+                request = httpx2.Request("GET", url, cookies=self._cookies)
+                if cookies := request.headers.get("cookie"):
+                    headers["Cookie"] = "; ".join(filter(None, [headers.get("Cookie"), cookies]))
+        return headers
+
+    def _validators(self, url: str) -> dict[str, str]:
+        """They belong to the URL that gave them, not to the redirects on the way (RFC 9110 13.1)."""
+        cached = self._plan.cached
+        if not cached or cached.final_url != url:
+            return {}
+        validators = {"If-None-Match": cached.etag, "If-Modified-Since": cached.last_modified}
+        return {name: value for name, value in validators.items() if value}
+
+    def _keep_cookies(self, answer: Answer) -> None:
+        if "set-cookie" in answer.headers:
+            with suppress(httpx2.InvalidURL):
+                request = httpx2.Request("GET", answer.url)
+                self._cookies.extract_cookies(httpx2.Response(answer.status, headers=answer.headers, request=request))
+
+    def _record(self, answer: Answer) -> None:
+        page, headers = self.page, answer.headers
+        page.hops.append(answer.hop)
+        page.fetched_at, page.body_size = time.time(), len(answer.body)
+        page.content_type = next(reversed(headers.get_list("content-type")), None)
+        page.etag, page.last_modified = headers.get("etag"), headers.get("last-modified")
+        page.no_store = "no-store" in headers.get("cache-control", "").lower()
+
+
+def _location(answer: Answer) -> str:
+    raw = next(value for name, value in answer.headers.raw if name.lower() == b"location")
+    if url := follow(answer.url, quote(raw, safe=punctuation)):
+        return url
+    raise FetchError("invalid_url", "The site redirects to something that is not an http or https URL.")
+
+
+def _refresh(answer: Answer) -> str | None:
+    return refresh_target(answer.url, answer.headers, answer.body) if 200 <= answer.status < 300 else None
+
+
+def _may_pass(answer: Answer) -> bool:
+    """Whether the same request may succeed in a moment. A block would not, unless it names the moment."""
+    if answer.status in (429, 502, 503, 504) and _retry_after(answer) is not None:
+        return True
+    return answer.status in (502, 503, 504) and not block_signature(answer.status, answer.headers, answer.body)
+
+
+def _retry_after(answer: Answer) -> float | None:
+    """Seconds, from either form of the header (RFC 9110 10.2.3)."""
+    value = answer.headers.get("retry-after", "")
+    try:
+        return float(value) if value[:1].isdigit() else max(0.0, parsedate_to_datetime(value).timestamp() - time.time())
+    except (ValueError, OverflowError):
+        return None
+
+
+def _wait_hint(answer: Answer) -> str:
+    seconds = _retry_after(answer)
+    return "" if seconds is None else f"The site asks for a wait of {seconds:.0f} s."
+
+
+def _http_error(answer: Answer) -> FetchError:
+    """In our own words: the server's reason phrase and body are not scanned."""
+    status = answer.status
+    phrase = next((f" {known.phrase}" for known in HTTPStatus if known == status), "")
+    retryable = status in (408, 425, 429, 500, 502, 503, 504)
+    hint = "Try again later." if retryable else "Check the URL."
+    if status in (401, 403):
+        hint = "The page may need credentials: send them with `headers` or `auth_token`."
+    return FetchError("http_error", f"The site answered HTTP {status}{phrase}.", _wait_hint(answer) or hint, retryable)

@@ -1,0 +1,88 @@
+"""What a cache backend offers, and the rules that hold for all of them."""
+
+import hmac
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from hashlib import sha256
+from typing import Protocol
+
+from functions.model.config import ExtractionConfig
+from functions.model.document import Document
+from functions.model.request import RequestSettings
+from functions.model.result import Diagnostics
+from functions.model.state import Entry
+from functions.model.version import VERSION
+from functions.net.urls import is_site_root, origin
+
+REPLACED_SNAPSHOT_SECS = 24 * 3600
+
+
+class CacheError(Exception):
+    """The cache cannot be used just now. The message is one line that names the cause."""
+
+
+class Cache(Protocol):
+    """Every method may raise `CacheError`."""
+
+    async def secret(self) -> bytes:
+        """This cache's own key for hashing credentials."""
+
+    async def entry(self, key: str, content_hash: str | None = None) -> Entry | None:
+        """The current snapshot, or the one with this hash, which may have been replaced."""
+
+    async def document(self, key: str, content_hash: str) -> Document | None: ...
+
+    async def put(self, key: str, entry: Entry, document: Document) -> None:
+        """Make this the current snapshot. The one that it replaces stays for `REPLACED_SNAPSHOT_SECS`."""
+
+    async def renew(self, key: str, entry: Entry) -> None:
+        """Record that the server has confirmed a snapshot."""
+
+    async def flag(self, key: str, max_age_secs: float) -> bool | None: ...
+
+    async def set_flag(self, key: str, value: bool) -> None: ...
+
+    async def close(self) -> None: ...
+
+
+@contextmanager
+def warn_if_broken(diagnostics: Diagnostics) -> Iterator[None]:
+    """A broken cache costs a warning, not the fetch."""
+    try:
+        yield
+    except CacheError as error:
+        if str(error) not in diagnostics.warnings:
+            diagnostics.warnings.append(str(error))
+
+
+def wants_stand_in(url: str, request: RequestSettings) -> bool:
+    """Whether a real llms.txt would be returned in place of this page."""
+    return request.llms_txt and not request.needs_page_itself and is_site_root(url)
+
+
+def is_fresh(entry: Entry, ttl_secs: int, now: float) -> bool:
+    return 0 <= now - (entry.page.fetched_at or 0) < ttl_secs
+
+
+def fingerprint(credentials: Mapping[str, str], secret: bytes) -> str:
+    """Keyed, so that a cache key alone cannot be used to test guesses at a password."""
+    return hmac.new(secret, json.dumps(sorted(credentials.items())).encode(), sha256).hexdigest()
+
+
+def page_key(url: str, request: RequestSettings, caller: str | None, extraction: ExtractionConfig) -> str:
+    """Everything that changes what is fetched or extracted, and no view. `caller` is a `fingerprint`."""
+    cleaning = None
+    if request.extraction_mode == "llm":
+        models = [(provider.base_url, provider.model, provider.extra_body) for provider in extraction.llm.providers]
+        cleaning = (extraction.llm.prompt, extraction.max_input_chars, models)
+    fetched = (url, caller, request.user_agent, request.render_mode, wants_stand_in(url, request))
+    return _digest(VERSION, fetched, request.selector, request.whole_page, request.extraction_mode, cleaning)
+
+
+def llms_txt_key(url: str, request: RequestSettings, caller: str | None) -> str:
+    return _digest("llms.txt", origin(url), caller, request.user_agent)
+
+
+def _digest(*parts: object) -> str:
+    return sha256(json.dumps(parts, default=str).encode()).hexdigest()

@@ -1,0 +1,90 @@
+"""What is too large or too secret for the workflow's state, which holds only references to it."""
+
+import os
+import re
+from abc import ABC, abstractmethod
+from pathlib import Path
+from urllib.parse import unquote_to_bytes
+
+from functions.model.document import Document
+from functions.model.errors import FetchError
+from functions.store.codec import dump_document, load_document
+
+
+class Payloads(ABC):
+    @abstractmethod
+    async def put(self, data: bytes) -> str: ...
+
+    @abstractmethod
+    async def get(self, ref: str) -> bytes: ...
+
+    @abstractmethod
+    async def delete(self, ref: str) -> None: ...
+
+    async def put_document(self, document: Document) -> str:
+        return await self.put(dump_document(document))
+
+    async def get_document(self, ref: str) -> Document:
+        if document := load_document(await self.get(ref)):
+            return document
+        raise _lost()
+
+
+class MemoryPayloads(Payloads):
+    """For one request in one process: nothing is copied, encoded or written."""
+
+    def __init__(self) -> None:
+        self._data: list[bytes] = []
+        self._documents: list[Document] = []
+
+    async def put(self, data: bytes) -> str:
+        self._data.append(data)
+        return str(len(self._data) - 1)
+
+    async def get(self, ref: str) -> bytes:
+        return self._data[int(ref)]
+
+    async def delete(self, ref: str) -> None:
+        self._data[int(ref)] = b""
+
+    async def put_document(self, document: Document) -> str:
+        self._documents.append(document)
+        return str(len(self._documents) - 1)
+
+    async def get_document(self, ref: str) -> Document:
+        return self._documents[int(ref)]
+
+
+class FolderPayloads(Payloads):
+    """For handlers in separate processes on one machine. An event written by hand may use `data:,text`."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    async def put(self, data: bytes) -> str:
+        self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        ref = os.urandom(16).hex()
+        self._path(ref).touch(mode=0o600, exist_ok=False)
+        self._path(ref).write_bytes(data)
+        return ref
+
+    async def get(self, ref: str) -> bytes:
+        if ref.startswith("data:,"):
+            return unquote_to_bytes(ref.removeprefix("data:,"))
+        try:
+            return self._path(ref).read_bytes()
+        except FileNotFoundError:
+            raise _lost() from None
+
+    async def delete(self, ref: str) -> None:
+        if not ref.startswith("data:,"):
+            self._path(ref).unlink(missing_ok=True)
+
+    def _path(self, ref: str) -> Path:
+        if not re.fullmatch(r"[0-9a-f]{32}", ref):
+            raise _lost()
+        return self._folder / ref
+
+
+def _lost() -> FetchError:
+    return FetchError("internal", "Data from an earlier step of this request is gone.", "Try again.", retryable=True)

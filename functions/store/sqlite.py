@@ -1,0 +1,143 @@
+"""The local cache."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from sqlite3 import Connection, OperationalError
+
+from platformdirs import user_cache_path
+
+from functions.model.document import Document
+from functions.model.state import Entry
+from functions.store.cache import REPLACED_SNAPSHOT_SECS, CacheError
+from functions.store.codec import FORMAT_VERSION, dump_document, dump_page, load_document, load_page
+from functions.store.database import Database
+
+_NOTE_USE_EVERY_SECS = 60  # most hits then write nothing
+_KEEP_FLAGS_SECS = 7 * 24 * 3600
+_SIZE_PRAGMAS = ("page_count", "freelist_count", "page_size")
+
+
+@dataclass(frozen=True, slots=True)
+class CacheInfo:
+    path: str
+    format_version: int
+    entries: int
+    snapshots: int
+    """The entries, and the replaced ones that are kept for cursors."""
+    size_bytes: int
+    max_size_bytes: int
+
+
+def cache_folder(cache_dir: str | None) -> Path:
+    return Path(cache_dir).expanduser().absolute() if cache_dir else user_cache_path("web-fetch", appauthor=False)
+
+
+class SqliteCache:
+    """A `Cache`. It touches no file until it is used."""
+
+    def __init__(self, folder: Path, max_size_mb: float, clock: Callable[[], float] = time.time) -> None:
+        self._database = Database(folder / "cache.sqlite3")
+        self._max_bytes = int(max_size_mb * 2**20)
+        self._clock = clock
+
+    async def close(self) -> None:
+        await self._database.close()
+
+    async def secret(self) -> bytes:
+        return await self._database.run(lambda db: bytes(db.execute("SELECT value FROM secret").fetchone()[0]))
+
+    async def entry(self, key: str, content_hash: str | None = None) -> Entry | None:
+        query = """SELECT page, hash FROM snapshots WHERE key = :key AND CASE WHEN :hash IS NULL
+                   THEN replaced_at IS NULL ELSE hash = :hash AND (replaced_at IS NULL OR replaced_at > :gone) END"""
+        values = {"key": key, "hash": content_hash, "gone": self._clock() - REPLACED_SNAPSHOT_SECS}
+        row = await self._database.run(lambda db: db.execute(query, values).fetchone())
+        return Entry(page, row[1]) if row and (page := load_page(row[0])) else None
+
+    async def document(self, key: str, content_hash: str) -> Document | None:
+        def read(db: Connection) -> Document | None:
+            query = "SELECT id, used_at, data FROM snapshots JOIN documents USING (id) WHERE key = ? AND hash = ?"
+            if not (row := db.execute(query, (key, content_hash)).fetchone()):
+                return None
+            if self._clock() - row[1] > _NOTE_USE_EVERY_SECS:
+                with suppress(OperationalError):  # a full or read-only cache can still answer
+                    self._database.begin(db)
+                    db.execute("UPDATE snapshots SET used_at = ? WHERE id = ?", (self._clock(), row[0]))
+                    db.commit()
+            return load_document(row[2])
+
+        return await self._database.run(read)
+
+    async def put(self, key: str, entry: Entry, document: Document) -> None:
+        def write(db: Connection) -> None:
+            data, now = dump_document(document), self._clock()
+            if len(data) > self._max_bytes:
+                raise CacheError("The page was not cached: it is larger than [cache] max_size_mb.")
+            self._database.begin(db)
+            db.execute("DELETE FROM snapshots WHERE key = ? AND hash = ?", (key, entry.content_hash))
+            db.execute("DELETE FROM snapshots WHERE replaced_at <= ?", (now - REPLACED_SNAPSHOT_SECS,))
+            replace = "UPDATE snapshots SET replaced_at = :now, used_at = :now WHERE key = :key AND replaced_at IS NULL"
+            db.execute(replace, {"now": now, "key": key})
+            self._make_room(db, len(data))
+            values = (key, entry.content_hash, dump_page(entry.page), now)
+            row = db.execute("INSERT INTO snapshots (key, hash, page, used_at) VALUES (?, ?, ?, ?)", values)
+            db.execute("INSERT INTO documents VALUES (?, ?)", (row.lastrowid, data))
+
+        await self._database.run(write)
+
+    async def renew(self, key: str, entry: Entry) -> None:
+        values = (dump_page(entry.page), key, entry.content_hash)
+        await self._write(("UPDATE snapshots SET page = ? WHERE key = ? AND hash = ?", values))
+
+    async def flag(self, key: str, max_age_secs: float) -> bool | None:
+        query = "SELECT value FROM flags WHERE key = ? AND set_at > ?"
+        values = (key, self._clock() - min(max_age_secs, _KEEP_FLAGS_SECS))
+        row = await self._database.run(lambda db: db.execute(query, values).fetchone())
+        return bool(row[0]) if row else None
+
+    async def set_flag(self, key: str, value: bool) -> None:
+        await self._write(
+            ("DELETE FROM flags WHERE set_at < ?", (self._clock() - _KEEP_FLAGS_SECS,)),
+            ("REPLACE INTO flags VALUES (?, ?, ?)", (key, value, self._clock())),
+        )
+
+    async def info(self) -> CacheInfo:
+        entries = snapshots = size = 0
+        if self._database.path.exists():
+            query = "SELECT count(*) - count(replaced_at), count(*) FROM snapshots"
+            entries, snapshots, size = await self._database.run(lambda db: (*db.execute(query).fetchone(), _size(db)))
+        return CacheInfo(str(self._database.path), FORMAT_VERSION, entries, snapshots, size, self._max_bytes)
+
+    async def clear(self) -> int:
+        """Returns the number of entries removed."""
+        try:
+            entries = (await self.info()).entries
+            if self._database.path.exists():
+                await self._write(("DELETE FROM snapshots", ()), ("DELETE FROM flags", ()))
+                await self._database.run(lambda db: db.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)").close())
+        except CacheError:
+            if self._database.path.exists():
+                raise
+            return 0  # it was damaged, and is now gone
+        return entries
+
+    async def _write(self, *statements: tuple[str, tuple[object, ...]]) -> None:
+        def write(db: Connection) -> None:
+            self._database.begin(db)
+            for statement, values in statements:
+                db.execute(statement, values)
+
+        await self._database.run(write)
+
+    def _make_room(self, db: Connection, needed: int) -> None:
+        """Drop the snapshots that have gone unused the longest."""
+        oldest = "DELETE FROM snapshots WHERE id = (SELECT id FROM snapshots ORDER BY used_at LIMIT 1)"
+        while _size(db) + needed > self._max_bytes and db.execute(oldest).rowcount:
+            pass
+
+
+def _size(db: Connection) -> int:
+    pages, free, size = (db.execute(f"PRAGMA {name}").fetchone()[0] for name in _SIZE_PRAGMAS)
+    return int((pages - free) * size)

@@ -1,0 +1,85 @@
+"""Every test runs with an empty home, cache and config, no proxy, dummy AWS settings and no way off loopback."""
+
+import os
+import sys
+
+import pytest
+
+from tests.support import offline
+from tests.support.origin import Origin
+
+sys.addaudithook(offline.audit)
+
+_AWS = {
+    "AWS_ACCESS_KEY_ID": "testing",
+    "AWS_SECRET_ACCESS_KEY": "testing",
+    "AWS_DEFAULT_REGION": "us-east-1",
+    "AWS_EC2_METADATA_DISABLED": "true",
+    "AWS_ENDPOINT_URL": "http://127.0.0.1:9",
+}
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("home")
+    for name in list(os.environ):
+        if name.upper().endswith("_PROXY") or name.startswith(("AWS_", "WEB_FETCH_")):
+            monkeypatch.delenv(name)
+    places = {"HOME": folder, "USERPROFILE": folder, "XDG_CACHE_HOME": folder / ".cache"}
+    for name, value in {**_AWS, **places, "XDG_CONFIG_HOME": folder / ".config"}.items():
+        monkeypatch.setenv(name, str(value))
+    yield folder
+    if background := sys.modules.get("functions.workflow.background"):
+        background.close()
+    attempts, offline.attempts[:] = offline.attempts[:], []
+    assert not attempts, "the test tried to leave loopback"
+
+
+@pytest.fixture
+def origin():
+    with Origin() as server:
+        yield server
+
+
+@pytest.fixture
+def other_origin():
+    with Origin() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def authority():
+    import trustme
+
+    return trustme.CA()
+
+
+@pytest.fixture
+def tls_origin(authority, tmp_path_factory, monkeypatch):
+    """Its certificate, which is trusted, names 127.0.0.1, localhost and site.test."""
+    bundle = tmp_path_factory.mktemp("tls") / "authority.pem"
+    authority.cert_pem.write_to_path(bundle)
+    monkeypatch.setenv("SSL_CERT_FILE", str(bundle))
+    with Origin(certificate=authority.issue_cert("127.0.0.1", "localhost", "site.test")) as server:
+        yield server
+
+
+@pytest.fixture
+def config():
+    from functions.model.config import Config
+
+    return Config().with_hosts(only=["127.0.0.1"])
+
+
+@pytest.fixture
+async def fetcher(config):
+    from functions.workflow.fetcher import Fetcher
+
+    async with Fetcher(config) as fetcher:
+        yield fetcher
+
+
+@pytest.fixture
+def get(fetcher):
+    """`await get(url, **fields)`."""
+    return lambda url, **fields: fetcher.fetch({"url": url, **fields})
