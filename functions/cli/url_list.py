@@ -9,6 +9,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from functions.cli.exits import UsageError
 from functions.formats.charset import decode
@@ -17,6 +18,13 @@ _COLUMN_NAMES = {"url", "urls", "uri", "link", "links", "address", "website"}
 _PADDING = " \t\r\n\x1a\xa0\u200b\u3000\ufeff"
 _COMMENT = re.compile(r"\s#(?:\s|$)")
 _QUOTED = re.compile(r"""\"(.*)\"|'(.*)'|<(.*)>|“(.*)”""")
+_LIKE_A_URL = re.compile(r"[^\s,;]*[.:/]\S")
+
+
+class _Column(NamedTuple):
+    separator: str
+    """Empty for a lone column, whose URLs may hold commas."""
+    position: int
 
 
 def from_file(path: str) -> list[str]:
@@ -51,39 +59,42 @@ def _from_bytes(data: bytes, name: str) -> list[str]:
 
 
 def _urls(lines: Iterable[str]) -> Iterator[str]:
-    column = None
+    lines = iter(lines)
+    titles: list[str] = []  # lines that are dropped if a header row follows, and else fail as URLs
+    started = False
     for line in lines:
         bare = line.strip(_PADDING)
-        if not bare or bare.startswith(("#", "sep=")):
+        if not bare or bare.startswith(("#", "sep=", "```")):
             continue
-        if bare.startswith("{"):
-            yield _request_url(bare)
-        elif named := _url_column(line):
-            column = named
-        else:
-            if column:
-                cells = _cells(line, column[0])
-                bare = cells[column[1]] if column[1] < len(cells) else ""
-            if url := _unwrapped(bare):
-                yield url
+        if not started and (column := _url_column(line)):
+            titles.clear()
+            if column.separator:
+                yield from _column(lines, column)
+        elif url := _request_url(bare) if bare.startswith("{") else _unwrapped(bare):
+            titles.append(url)
+            if started := started or bool(_LIKE_A_URL.match(url)):
+                yield from titles
+                titles.clear()
+    yield from titles
 
 
-def _url_column(line: str) -> tuple[str, int] | None:
-    """The separator and the position of the URLs, if this is a header row with more to it than a URL."""
-    if "://" not in line:
-        for separator in ",;\t":
-            cells = [cell.lower() for cell in _cells(line, separator)]
-            if names := [index for index, cell in enumerate(cells) if cell in _COLUMN_NAMES]:
-                # A lone column has no separator, and its URLs may hold commas.
-                return (separator if len(cells) > 1 else "\t"), names[0]
+def _url_column(line: str) -> _Column | None:
+    """Where the URLs are, if this is a header row."""
+    for separator in () if "://" in line else ",;\t":
+        cells = [cell.strip(_PADDING + '"').lower() for cell in line.split(separator)]
+        if found := [at for at, cell in enumerate(cells) if cell in _COLUMN_NAMES]:
+            return _Column(separator if len(cells) > 1 else "", found[0])
     return None
 
 
-def _cells(line: str, separator: str) -> list[str]:
+def _column(lines: Iterator[str], column: _Column) -> Iterator[str]:
     try:
-        return [cell.strip(_PADDING) for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
-    except csv.Error:
-        return [line]
+        for row in csv.reader(lines, delimiter=column.separator, skipinitialspace=True, strict=True):
+            url = row[column.position].strip(_PADDING) if column.position < len(row) else ""
+            if url and not url.startswith(("#", "```")) and url.lower() not in _COLUMN_NAMES:
+                yield url
+    except csv.Error as error:
+        raise UsageError(f"The URL list has a header row but is not valid CSV: {error}. Check its quotes.") from error
 
 
 def _unwrapped(line: str) -> str:

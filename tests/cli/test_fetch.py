@@ -122,7 +122,7 @@ def test_every_row_of_a_long_csv_is_reached(cli, origin):
         "\ufeff# mine\r\n\r\n  a.test/x,y  \r\nb.test/é#top # the second\r\n".encode(),
         "a.test/x,y\rb.test/é#top".encode("utf-16"),
         'URL\n"a.test/x,y",,\n<b.test/é#top>;\n,,\n'.encode(),
-        "Name;Link\nOne;a.test/x,y\nTwo;b.test/é#top\n".encode(),
+        'Sites to read\nName;Link\n"One\nmore";a.test/x,y\nTwo;b.test/é#top\n'.encode(),
         "\n".join(json.dumps({"request_url": url}) for url in ["a.test/x,y", "b.test/é#top"]).encode(),
     ],
 )
