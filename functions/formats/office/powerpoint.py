@@ -9,36 +9,37 @@ from pptx import Presentation
 from pptx.shapes.group import GroupShape
 
 from functions.extraction.page import read_fragment
-from functions.model.document import Draft
+from functions.model.document import Draft, Removed, join_text
 
 
 def write_presentation(body: bytes, url: str | None, draft: Draft) -> None:
-    """Slides are written as HTML, in which the hidden ones are marked and so removed as on any page."""
-    slides = [_slide(slide, number) for number, slide in enumerate(Presentation(BytesIO(body)).slides, 1)]
-    draft.blocks, draft.links = read_fragment("".join(slides), url, draft.removed)
+    """Slides are written as HTML, and then read as a page is."""
+    slides = enumerate(Presentation(BytesIO(body)).slides, 1)
+    html = "".join([_slide(slide, number, draft.removed) for number, slide in slides])
+    draft.blocks, draft.links = read_fragment(html, url, draft.removed)
 
 
-def _slide(slide: Any, number: int) -> str:
+def _slide(slide: Any, number: int, removed: Removed) -> str:
     title = slide.shapes.title
     name = f": {escape(title.text)}" if title is not None and title.text.strip() and not _is_hidden(title) else ""
-    html = f"<h2>Slide {number}{name}</h2>" + "".join(_shapes(slide.shapes, title if name else None))
+    html = f"<h2>Slide {number}{name}</h2>" + "".join(_shapes(slide.shapes, title if name else None, removed))
     if slide.has_notes_slide and (notes := slide.notes_slide.notes_text_frame) is not None and notes.text.strip():
         html += f"<blockquote>Notes: {'<br>'.join(map(_paragraph, notes.paragraphs))}</blockquote>"
-    return _hidden(html) if slide.element.get("show") in ("0", "false") else html
+    return _set_aside(html, removed) if slide.element.get("show") in ("0", "false") else html
 
 
-def _shapes(shapes: Any, title: Any) -> Iterator[str]:
+def _shapes(shapes: Any, title: Any, removed: Removed) -> Iterator[str]:
     for shape in shapes:
         if title is not None and shape == title:
             continue
         html = ""
         if isinstance(shape, GroupShape):
-            html = "".join(_shapes(shape.shapes, None))
+            html = "".join(_shapes(shape.shapes, None, removed))
         elif shape.has_text_frame:
             html = "".join([f"<p>{_paragraph(paragraph)}</p>" for paragraph in shape.text_frame.paragraphs])
         elif getattr(shape, "has_table", False):
             html = _table(shape.table)
-        yield _hidden(html) if _is_hidden(shape) else html
+        yield _set_aside(html, removed) if _is_hidden(shape) else html
 
 
 def _table(table: Any) -> str:
@@ -60,5 +61,8 @@ def _is_hidden(shape: Any) -> bool:
     return bool(shape.element.xpath("./*/p:cNvPr[@hidden='1' or @hidden='true']"))
 
 
-def _hidden(html: str) -> str:
-    return f"<div hidden>{html}</div>"
+def _set_aside(html: str, removed: Removed) -> str:
+    """What is hidden is scanned, and nothing takes its place."""
+    removed.texts.append(join_text(read_fragment(html, None, removed)[0]))
+    removed.counts.hidden_elements += 1
+    return ""
