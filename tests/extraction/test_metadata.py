@@ -55,6 +55,7 @@ def test_broken_json_is_ignored(script):
         ("Ferry times change | Estuary News", ""),
         ("Estuary » Ferry times change", "<h1>Estuary</h1>"),
         ("New ferry times for 2025 - Estuary", H1),
+        ("Notes from the Pier: Ferry times change", "<h1><a href=/>Notes from the Pier</a></h1>"),
         ("Ferry times change", "<h1><span>Transport</span> <span>Ferry times change</span></h1>"),
         ("", "<h1 hidden>Unseen words</h1>" + H1),
     ],

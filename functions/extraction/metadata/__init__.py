@@ -22,7 +22,7 @@ def describe(declared: Declared, tree: LexborHTMLParser, base: str | None, remov
     """`tree` holds only visible content by now."""
     data = declared.linked_data
     canonical = web_url([declared.canonical, *declared.tags("og:url")], base, removed)
-    url = base or canonical
+    url = web_url([base or ""], None, removed) or canonical
     lang = _language(declared)
     headline = find_headline(declared, tree, url)
     credits = None if declared.is_catalogue() else Credits(tree, headline.node, headline.text)

@@ -22,19 +22,22 @@ _TAGS = (
 _LABEL = (
     r"(?i)(?:^|(?<=[\d|·•,–—-] )|(?<=\d[ap]m )|(?<=\d [ap]m )|(?<= uhr ))"
     r"(?:(?:written|posted|published|authored|story|words|article|text|submitted|started|created|geschrieben|verfasst"
-    r"|veröffentlicht|gespeichert|ein (?:beitrag|artikel)|écrit|publié|rédigé|escrito|publicado|scritto|pubblicato|geschreven|napisane) )?"
+    r"|veröffentlicht|gespeichert|ein (?:beitrag|artikel)|écrit|publié|rédigé|escrito|publicado"
+    r"|scritto|pubblicato|geschreven|napisane) )?"
     r"(?:(?:by|von|par|por|di|door|przez|από|authors?|autor(?:in|en|a)?|auteur|autore|автор)(?: ?: ?| |$)"
     r"|(?:text|tekst|texte|texto|текст) ?: ?)"
     r"|(?<!\w)(?:作者|记者|記者|撰文|著者|筆者|執筆|작성자|글쓴이)(?: ?[:：] ?| )|(?<!\w)文 ?[/／|｜:：] ?"
 )
 # What follows a name on its line.
 _TAIL = (
-    r"(?i)\s[-–—/]\s|[|·•｜»(（）]|\s(?:on|am|le|el|il|op|in|at|under|from|für|updated?|published|posted|last|reviewed|edited)\b"
+    r"(?i)\s[-–—/]\s|[|·•｜»(（）]"
+    r"|\s(?:on|am|le|el|il|op|in|at|under|from|für|updated?|published|posted|last|reviewed|edited)\b"
     r"(?<! El)(?<! Le)|\s\d|来源|來源|(?:责任)?编辑|发布|时间|\s기자"
 )
 _NO_NAME = (
-    r"(?i)https?:|www\.|^/|\w@\w|[{}<>?!:：]|^\W*$|^\d+$|^(?:admin(?:istrator)?|authors?|autor|unknown|anonymous|null|none"
-    r"|user|guest|by|default|super user|follow|share|home|posts?|auteur)$|^\w+(?:\.\w+){3}$|^(?:about|view|more|all|read|see|meet|log ?in|sign)\b"
+    r"(?i)https?:|www\.|^/|\w@\w|[{}<>?!:：]|^\W*$|^\d+$|^(?:admin(?:istrator)?|authors?|autor"
+    r"|unknown|anonymous|null|none|user|guest|by|default|super user|follow|share|home|posts?|auteur)$|^\w+(?:\.\w+){3}$"
+    r"|^(?:about|view|more|all|read|see|meet|log ?in|sign)\b"
 )
 _AUTHOR_MARKUP = r"author|byline|autor|auteur|writer|username|\bposter\b|\bfn\b"
 _OTHER_ROLE = (
@@ -42,6 +45,7 @@ _OTHER_ROLE = (
 )
 # Without their first letter, the classes match in either case at half the cost.
 _MARKED = '[rel="author"], [class*="uthor"], [class*="yline"], .username'
+_JOINERS = (",", "&", "and", "und", "et", "y", "e", "en", "i", "и", "και")
 _MAX_NAME = 80
 _LINES_WHEN_UNDATED = 5
 
@@ -96,10 +100,10 @@ def _labelled(line: Line, following: str) -> str | None:
     for piece, _ in line.pieces:
         offset += len(piece) + 1
         # A name ends with its element, unless another is joined to it.
-        if offset > label.end() + 1 and not re.match(r"(?:,|&|and|und|et|y|e|en|i|и)\s", line.text[offset:]):
-            if piece not in (",", "&", "and", "und", "et", "y", "e", "en", "i", "и"):
-                rest = line.text[label.end() : offset]
-                break
+        joined = piece in _JOINERS or line.text[offset:].partition(" ")[0] in _JOINERS
+        if offset > label.end() + 1 and not joined:
+            rest = line.text[label.end() : offset]
+            break
     name = _name(rest or following)
     return name if name and _looks_like_name(name, linked=len(line.pieces) > 1) else None
 

@@ -8,6 +8,7 @@ from typing import Any
 
 Node = dict[str, Any]
 
+_MAX_SCRIPTS = 200
 _MAX_NODES = 2000
 _MAX_OWN_WORKS = 2
 # A string, which is kept, or what JSON forbids outside one: comments and trailing commas.
@@ -66,7 +67,7 @@ def has_type(node: Node, *endings: str) -> bool:
 
 
 def read_linked_data(scripts: list[str]) -> LinkedData:
-    data = LinkedData(documents=[value for script in scripts for value in _parse(script)])
+    data = LinkedData(documents=[value for script in scripts[:_MAX_SCRIPTS] for value in _parse(script)])
     queue = list(data.documents)
     for item in queue:
         if isinstance(item, list):

@@ -10,7 +10,7 @@ from functions.extraction.metadata.declared import Declared
 from functions.extraction.metadata.lines import hints, line_of, text_of
 from functions.extraction.metadata.linked_data import has_type
 
-_SEPARATOR = r"( (?:[-–—·•»«›>/~]|::|--|//) | ?[|｜] ?|(?<=[^\x00-\u2e7f])(?:_|--?|——)|(?:_|--?)(?=[^\x00-\u2e7f]))"
+_SEPARATOR = r"( (?:[-–—·•»«›>/~:]|::|--|//) | ?[|｜] ?|(?<=[^\x00-\u2e7f])(?:_|--?|——)|(?:_|--?)(?=[^\x00-\u2e7f]))"
 _WORD = r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+"
 _MAX_HEADINGS = 12
 _MAX_LENGTH = 300
@@ -26,7 +26,8 @@ class Headline:
 
 
 def find_headline(declared: Declared, tree: LexborHTMLParser, url: str | None) -> Headline:
-    site = _Site(declared, url)
+    tops = _headings(tree.tags("h1"))
+    site = _Site(declared, url, [text for text, node in tops[:2] if _links_home(node, url)])
     stated = [
         *declared.linked_data.texts("headline")[:1],
         *declared.tags("citation_title", "og:title", "twitter:title"),
@@ -35,14 +36,15 @@ def find_headline(declared: Declared, tree: LexborHTMLParser, url: str | None) -
     stated = [text for value in stated if (text := " ".join(value[:1000].split()).strip("|-–— "))]
     titles = list(dict.fromkeys(map(site.strip, stated)))
     titles = [title for title in titles if not site.is_named(title)] or titles
-    text, node = _choose(titles, tree, site)
+    text, node = _choose(titles, [top for top in tops if not site.is_named(top[0])], tree, site)
     return Headline(text, site.name or _site_part(declared.title, text, site), node)
 
 
-def _choose(titles: list[str], tree: LexborHTMLParser, site: "_Site") -> tuple[str, LexborNode | None]:
+def _choose(
+    titles: list[str], tops: list[tuple[str, LexborNode]], tree: LexborHTMLParser, site: "_Site"
+) -> tuple[str, LexborNode | None]:
     """A heading that agrees with a stated title is the headline: stated ones are often cut or padded for search."""
     wordings = [set(_words(title)) for title in titles]
-    tops = [(text, node) for text, node in _headings(tree.tags("h1")) if not site.is_named(text)]
     sections = [set(_words(re.split(_SEPARATOR, title)[0])) for title in titles]
     scores = [
         max(_agreement(words, wordings), 0.7 * _agreement(words, sections))
@@ -57,13 +59,23 @@ def _choose(titles: list[str], tree: LexborHTMLParser, site: "_Site") -> tuple[s
     for text, node in _headings(tree.css("h2, h3, .title"), 20):
         if _key(text) in parts and not site.is_named(text) and len(text) * 3 >= longest:
             return text, node
-    text, node = tops[scores.index(best)] if tops else ("", None)
+    if not tops:
+        return _main_part(titles[0]) if titles else "", None
+    text, node = tops[scores.index(best)]
+    if not titles or (site.is_named(titles[0]) and "logo" not in hints(node, 3)):
+        return text, node
     # Slogans end with a full stop, and a section's name is short.
     if len(tops) == 1 and best > 0 and " " in text and not text.endswith(".") and len(text) * 2 > len(titles[0]):
         return text, node
-    if not titles or (node is not None and site.is_named(titles[0]) and "logo" not in hints(node, 3)):
-        return text, node
     return _main_part(titles[0]), node
+
+
+def _links_home(heading: LexborNode, url: str | None) -> bool:
+    """Many templates make the site's name an `h1` that links to the front page."""
+    link = heading.css_first("a") or heading.parent
+    if link is None or not urlsplit(url or "").path.strip("/"):
+        return False
+    return re.fullmatch(r"/|(?:https?:)?//[^/?#]+/?", link.attrs.sget("href")) is not None
 
 
 def _without_extras(text: str, node: LexborNode, titles: list[str]) -> str:
@@ -116,13 +128,13 @@ def _key(text: str) -> str:
 class _Site:
     """The names that a site goes by."""
 
-    def __init__(self, declared: Declared, url: str | None) -> None:
+    def __init__(self, declared: Declared, url: str | None, mastheads: list[str]) -> None:
         data = declared.linked_data
         names = [
             *[name for node in data.nodes if has_type(node, "website") for name in data.values(node)][:1],
             *data.texts("publisher")[:1],
         ]
-        names = [*declared.tags("og:site_name"), *names, *declared.tags("application-name")]
+        names = [*declared.tags("og:site_name"), *names, *declared.tags("application-name"), *mastheads]
         self.host = (urlsplit(url or "").hostname or "").removeprefix("www.")
         self.name = names[0] if names else ""
         labels = self.host.split(".")
@@ -142,4 +154,5 @@ class _Site:
                 return "".join(parts[: start - 1])
         if len(parts) > 1 and self.is_named(parts[0]):
             return "".join(parts[2:])
-        return title
+        name, _, rest = title.partition(": ")
+        return rest if rest and " " in name and self.is_named(name) else title

@@ -8,8 +8,8 @@ from functions.extraction.obstacles.sparse import size
 from functions.model.document import Metadata
 
 _LOADING = (
-    r"(?i)\W*(?:(?:\w+ ){0,2}(?:loading|initiali[sz]ing|please wait|one moment|lädt|laden|geladen|bitte warten|chargement"
-    r"|patienter|cargando|carregando|caricamento|ładowanie|wczytywanie|загрузка|φόρτωση)(?:,? [\w']+){0,4}"
+    r"(?i)\W*(?:(?:\w+ ){0,2}(?:loading|initiali[sz]ing|please wait|one moment|lädt|laden|geladen|bitte warten"
+    r"|chargement|patienter|cargando|carregando|caricamento|ładowanie|wczytywanie|загрузка|φόρτωση)(?:,? [\w']+){0,4}"
     r"|\w{0,6}(?:加载|載入|読み込み|로딩|불러오는)[\w ，]{0,10})[\s.…!。]*(?:please wait\W*|\d+ ?%)?"
 )
 _NEEDS_SCRIPTS = (

@@ -1,7 +1,6 @@
 """Paywalls and login walls, judged by what is left of the content."""
 
 import re
-from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborHTMLParser
 
@@ -12,17 +11,17 @@ from functions.extraction.obstacles.sparse import size
 from functions.model.document import Block, EdgeCase, Source, join_text
 
 _LOGIN_URL = (
-    r"(?i)^(?:login|signin|sso|auth)\.|/(?:log[-_]?[io]n|sign[-_]?in|sso|authwall|authorize|wp-login|servicelogin"
+    r"(?i)//(?:login|signin|sso|auth)\.|/(?:log[-_]?[io]n|sign[-_]?in|sso|authwall|authorize|wp-login|servicelogin"
     r"|sessions?/new|anmelden|connexion)(?:\.\w{2,4})?(?:/|$)"
 )
 _LOG_IN = (
-    r"(?i)\blog(?:ged)?[ -]?[io]n\b|\bsign(?:ed)?[ -]?in\b|authenticat|anmeld|einloggen|melden sie sich|connexion|connecte"
-    r"|inici\w+ (?:de )?ses|\bentrar\b|\baccedi|inloggen|zaloguj|logowanie|\bвход\b|войти|войдите|авториз|σύνδεση"
-    r"|登录|登入|ログイン|로그인|welcome back|members only|password[ -]protected"
+    r"(?i)\blog(?:ged)?[ -]?[io]n\b|\bsign(?:ed)?[ -]?in\b|authenticat|anmeld|einloggen|melden sie sich"
+    r"|connexion|connecte|inici\w+ (?:de )?ses|\bentrar\b|\baccedi|inloggen|zaloguj|logowanie"
+    r"|\bвход\b|войти|войдите|авториз|σύνδεση|登录|登入|ログイン|로그인|welcome back|members only|password[ -]protected"
 )
 _FORM_TALK = (
-    rf"{_LOG_IN}|passwor|mot de passe|contraseña|senha|wachtwoord|hasł|парол|密码|パスワード|비밀번호|account|konto|compte"
-    r"|cuenta|sign up|regist|terms|privacy|cookie|javascript|©"
+    rf"{_LOG_IN}|passwor|mot de passe|contraseña|senha|wachtwoord|hasł|парол|密码|パスワード|비밀번호"
+    r"|account|konto|compte|cuenta|sign up|regist|terms|privacy|cookie|javascript|©"
 )
 _LOGIN_FIELDS = "input:is([type=password i], [type=email], [autocomplete~=username], [name*=user i], [name*=login i])"
 _MAX_BESIDE_FORM = 80
@@ -61,8 +60,7 @@ def cut_short(
 
 
 def _is_login_url(url: str | None) -> bool:
-    parts = urlsplit(url or "")
-    return re.search(_LOGIN_URL, parts.netloc + parts.path) is not None
+    return re.search(_LOGIN_URL, re.split(r"[?#]", url or "")[0]) is not None
 
 
 def _sent_to_login(source: Source) -> bool:
