@@ -139,8 +139,12 @@ class Config(Model):
         return self.model_copy(update={"network": network.model_copy(update=hosts)})
 
 
+def expand_home(path: str | os.PathLike[str]) -> Path:
+    return Path(os.path.expanduser(path))  # noqa: PTH111 - pathlib's raises for a user with no home, as in containers
+
+
 def default_config_path() -> Path:
-    return Path("~/.config/web-fetch/web-fetch.toml").expanduser()
+    return expand_home("~/.config/web-fetch/web-fetch.toml")
 
 
 def default_config_text() -> str:
@@ -150,7 +154,7 @@ def default_config_text() -> str:
 
 def config_path(path: str | os.PathLike[str] | None = None) -> Path:
     """`path`, else `$WEB_FETCH_CONFIG`, else the default path."""
-    return Path(path or os.environ.get("WEB_FETCH_CONFIG") or default_config_path()).expanduser()
+    return expand_home(path or os.environ.get("WEB_FETCH_CONFIG") or default_config_path())
 
 
 def load_config(path: str | os.PathLike[str] | None = None) -> Config:

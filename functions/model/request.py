@@ -27,7 +27,8 @@ VIEW_FIELDS = frozenset(
 )
 """The fields that change only how a document is shown."""
 
-_FRAMING_HEADERS = {"connection", "content-length", "transfer-encoding", "upgrade", "te", "expect"}
+# `Host` could name a site that the address guard has not seen.
+_CLIENT_HEADERS = {"host", "connection", "content-length", "transfer-encoding", "upgrade", "te", "expect"}
 
 
 def header_value(value: str) -> str:
@@ -42,7 +43,7 @@ def _headers(headers: dict[str, str]) -> dict[str, str]:
         # A malformed name is not quoted: it may be a whole header line, secret and all.
         if not re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name, re.ASCII):  # RFC 9110 5.1
             raise ValueError("a header name is one word of letters, digits and hyphens, with no colon or space")
-        if name.lower() in _FRAMING_HEADERS:
+        if name.lower() in _CLIENT_HEADERS:
             raise ValueError(f"{name} is set by the HTTP client")
     return {name: header_value(value) for name, value in headers.items()}
 

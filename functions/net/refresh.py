@@ -12,7 +12,7 @@ _HEAD_BYTES = 131_072
 _INERT_OR_META = (
     r"(?is)<!--.*?(?:-->|\Z)"
     r"|<(noscript|script|style|template|textarea|title|xmp|iframe|noframes)[\s>].*?(?:</\1|\Z)"
-    r"""|<(meta\s)?((?:[^>"']++|"[^"]*+"?|'[^']*+'?)*+)"""
+    r"""|<(?=[a-z])(meta\s)?((?:[^>"']++|"[^"]*+"?|'[^']*+'?)*+)"""
 )
 _ATTRIBUTE = r"""([^\s=/]++)(?:\s*+=\s*+(?:"([^"]*+)"?|'([^']*+)'?|(\S*+)))?"""
 

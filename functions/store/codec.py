@@ -33,9 +33,11 @@ def dump_page(page: Page) -> str:
 def load_page(text: str) -> Page | None:
     """None if the data is damaged."""
     try:
-        return Page(**json.loads(text))
+        page = Page(**json.loads(text))
+        page.hops = [(host, port, address) for host, port, address in page.hops]
     except (ValueError, TypeError):
         return None
+    return page
 
 
 @cache

@@ -9,6 +9,7 @@ from sqlite3 import Connection, OperationalError
 
 from platformdirs import user_cache_path
 
+from functions.model.config import expand_home
 from functions.model.document import Document
 from functions.model.state import Entry
 from functions.store.cache import REPLACED_SNAPSHOT_SECS, CacheError
@@ -32,7 +33,7 @@ class CacheInfo:
 
 
 def cache_folder(cache_dir: str | None) -> Path:
-    return Path(cache_dir).expanduser().absolute() if cache_dir else user_cache_path("web-fetch", appauthor=False)
+    return expand_home(cache_dir).absolute() if cache_dir else user_cache_path("web-fetch", appauthor=False)
 
 
 class SqliteCache:

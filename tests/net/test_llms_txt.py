@@ -1,0 +1,67 @@
+import threading
+
+import pytest
+
+from tests.support.origin import Reply, article, redirect
+
+LLMS_TXT = Reply("# Harbour docs\n\n- [Tides](/tides.md): when to sail\n", 200, {"ETag": '"1"'}, "text/plain")
+
+
+async def test_it_stands_in_for_the_root_and_is_revalidated(origin, get):
+    url = origin.serve("/", article())
+    origin.serve("/llms.txt", LLMS_TXT, Reply(status=304))
+    for result in [await get(url), await get(url), await get(url, cache_ttl_secs=0)]:
+        assert result.diagnostics.llms_txt_replaced and result.diagnostics.llms_txt_available
+        assert "when to sail" in result.markdown and result.final_url == url + "llms.txt"
+    assert result.diagnostics.revalidated
+    assert "harbour opens" in (await get(url, llms_txt=False)).markdown
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        Reply(article()),
+        Reply("<!doctype html>\n# x", content_type="text/plain"),
+        Reply("# 404 Not Found\n\nNo such page.", content_type="text/markdown"),
+        Reply("# rules\nUser-agent: *\nDisallow: /", content_type="text/plain"),
+        Reply("OK", content_type="text/plain"),
+        redirect("/index.md"),
+    ],
+)
+async def test_a_soft_404_does_not(origin, get, reply):
+    origin.serve("/llms.txt", reply)
+    origin.serve("/index.md", LLMS_TXT)
+    result = await get(origin.serve("/", article()))
+    assert "harbour opens" in result.markdown and result.diagnostics.llms_txt_available is False
+
+
+@pytest.mark.parametrize(("path", "fields"), [("/?q=1", {}), ("/", {"selector": "p"}), ("/", {"whole_page": True})])
+async def test_a_caller_who_needs_the_page_gets_it(origin, get, path, fields):
+    origin.serve("/llms.txt", LLMS_TXT)
+    assert "harbour opens" in (await get(origin.serve(path, article()), **fields)).markdown
+    assert ("text/markdown" in origin.seen(path)[0].headers["Accept"]) == (not fields)
+
+
+async def test_the_answer_is_kept_for_the_origin(origin, get):
+    origin.serve("/llms.txt", LLMS_TXT)
+    await get(origin.serve("/", article()))
+    diagnostics = (await get(origin.serve("/a", article()))).diagnostics
+    assert (diagnostics.llms_txt_available, diagnostics.llms_txt_replaced) == (True, False)
+    assert len(origin.seen("/llms.txt")) == 1
+
+
+async def test_the_probe_runs_beside_the_fetch_and_never_holds_it_up(origin, get):
+    probed = threading.Event()
+    origin.serve("/llms.txt", lambda request: probed.set() or origin.stall(request))
+    result = await get(origin.serve("/a", lambda _: probed.wait(5) and article()), timeout_ms=600_000)
+    assert (result.status, result.diagnostics.llms_txt_available, probed.is_set()) == ("ok", None, True)
+
+
+async def test_a_hanging_llms_txt_does_not_cost_the_root_page(origin, get):
+    origin.serve("/llms.txt", origin.stall)
+    assert (await get(origin.serve("/", article()), timeout_ms=1000)).status == "ok"
+
+
+async def test_it_can_be_turned_off(origin, get):
+    await get(origin.serve("/", article()), llms_txt=False)
+    assert origin.seen("/llms.txt") == []
