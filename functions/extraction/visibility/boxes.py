@@ -25,8 +25,9 @@ def concealment(style: Style, tag: str) -> Concealment | None:
     display = style.get("display", "inline" if tag in _INLINE_TAGS else "table" if tag in _TABLE_TAGS else "block")
     if display in ("none", "table-column", "table-column-group"):
         return "undisplayed"
+    invisible: Concealment | None = "invisible" if style.get("visibility") in ("hidden", "collapse") else None
     if display == "contents":
-        return None
+        return invisible
     positioned = style.get("position") in ("absolute", "fixed")
     # Sizes, overflow and transforms do nothing to a run of text.
     boxed = display != "inline" or positioned or style.get("float", "none") != "none"
@@ -39,7 +40,9 @@ def concealment(style: Style, tag: str) -> Concealment | None:
         return "offscreen"
     if boxed and (positioned or not display.startswith("table")) and _is_collapsed(style):
         return "collapsed"
-    return "transparent" if opacity(style) <= FAINTEST or scale <= SMALLEST_SCALE or _is_masked(style) else None
+    if opacity(style) <= FAINTEST or scale <= SMALLEST_SCALE or _is_masked(style):
+        return "transparent"
+    return invisible
 
 
 def opacity(style: Style) -> float:

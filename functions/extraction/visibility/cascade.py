@@ -1,46 +1,46 @@
 """The cascade, worked out for one element at a time."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from functions.extraction.visibility.declarations import INHERITING, Style, longhands, parse
-from functions.extraction.visibility.elements import Element, Page
+from functions.extraction.visibility.elements import Element, Page, signature
 from functions.extraction.visibility.selectors import Selector
-from functions.extraction.visibility.sheets import Rule, Sheet, as_body, outline
-from functions.extraction.visibility.syntax import IDENT, closing, split, unescape, without_comments
+from functions.extraction.visibility.sheets import Rule, Sheet, as_body, names_in, outline
+from functions.extraction.visibility.syntax import ESCAPE, closing, split, unescape, without_comments
 
-_LAST_COMPOUND = re.compile(r"(?:\\[0-9a-fA-F]{1,6}\s?|\\.|[^\s>+~])++")
-_NAME = re.compile(rf"[.#]{IDENT}")
-_TAG = re.compile(r"[-\w]+")
-_NEVER = re.compile(r"::|(?<!\\):(?:before|after|hover|focus|active|visited)")
-_CROWD = 64
+_COMBINATOR = re.compile(r"[\s>+~]")
+_TAG = re.compile(r"[-\w]++(?!\\)")
+_CROWD = 200
 """With more rules than this for one key, each finds its own elements rather than every element trying them all."""
 _MOST_SUBSTITUTIONS, _LONGEST_VALUE = 32, 4096
 _INHERITED = ("color", "font-size", "visibility", "text-fill-color", "text-indent")
 
 
+_Entry = tuple[int, str, Rule]
+"""A selector with its signature and its rule."""
+
+
 @dataclass(slots=True)
 class _Bucket:
-    waiting: list[tuple[str, Rule]] = field(default_factory=list)
-    shared: list[tuple[Selector, Rule]] = field(default_factory=list)
-    by_node: dict[int, list[tuple[Selector, Rule]]] = field(default_factory=dict)
+    shared: list[_Entry] = field(default_factory=list)
+    by_node: dict[int, list[_Entry]] | None = None
 
 
 class Cascade:
+    """A question names its `topic`, a word that the declarations of interest contain, and only such rules are read."""
+
     def __init__(self, page: Page, sheet: Sheet) -> None:
         self._page = page
-        self._keyframes = sheet.keyframes
+        self._sheet = sheet
         self._selectors: dict[str, Selector] = {}
-        self._declared: dict[Element, Style] = {}
+        self._indexes: dict[str, dict[str, _Bucket]] = {}
+        self._merged: dict[tuple[object, ...], Style] = {}
         self._styles: dict[Element, Style] = {}
+        self._resolved: dict[int, Style] = {}
         self._variables: dict[str, dict[Element, str | None]] = {}
-        self._buckets: dict[str, _Bucket] = {}
-        for rule in sheet.rules:
-            for text in rule.selectors:
-                if key := _subject_key(text):
-                    if key not in self._buckets:
-                        self._buckets[key] = _Bucket()
-                    self._buckets[key].waiting.append((text, rule))
 
     def selector(self, text: str) -> Selector:
         if text not in self._selectors:
@@ -51,10 +51,21 @@ class Cascade:
         """What wins on the element itself, with variables filled in. A property that it inherits is absent."""
         style = self._styles.get(element)
         if style is None:
-            style = self._styles[element] = self._resolve(self._declarations(element), element)
-            if "animation" in style or "animation-name" in style:
-                self._animate(style, element)
+            declared = self._declarations(element, "")
+            style = self._resolved.get(id(declared))
+            if style is None:
+                style = self._resolve(declared, element)
+                if "animation" in style or "animation-name" in style:
+                    self._animate(style, element)
+                if not any("var(" in value for value in declared.values()):
+                    self._resolved[id(declared)] = style
+            self._styles[element] = style
         return style
+
+    def value(self, element: Element, name: str) -> str | None:
+        """One property that no shorthand sets, which is much cheaper than the whole style."""
+        value = self._declarations(element, name).get(name)
+        return value and self._resolve({name: value}, element).get(name)
 
     def _resolve(self, declared: Style, element: Element) -> Style:
         style = {}
@@ -68,36 +79,50 @@ class Cascade:
                 style[name] = value
         return style
 
-    def _declarations(self, element: Element) -> Style:
-        if element in self._declared:
-            return self._declared[element]
-        matched = []
-        for key in element.keys:
-            if bucket := self._buckets.get(key):
-                for selector, rule in self._rules(bucket, element):
-                    if selector.matches(element):
-                        matched.append((rule.layer, selector.specificity, rule.order, parse(rule.body)))
-        matched.sort(key=lambda entry: entry[:3])
-        declared = self._declared[element] = _defaults(element)
-        inline = parse(inline_body(text)) if (text := element.attributes.get("style")) else ({}, {})
-        for *_, (normal, _) in matched:
-            declared.update(normal)
-        declared.update(inline[0])
-        # For !important the order of layers is reversed.
-        for *_, (_, important) in sorted(matched, key=lambda entry: entry[0], reverse=True):
-            declared.update(important)
-        declared.update(inline[1])
-        return declared
+    def _declarations(self, element: Element, topic: str) -> Style:
+        """Elements that match the same rules share one answer."""
+        index, lacking, matched = self._index(topic), ~element.names, []
+        for key in element.keys & index.keys():
+            for names, text, rule in self._entries(index[key], element):
+                if not names & lacking and (selector := self.selector(text)).matches(element):
+                    matched.append((rule.layer, selector.specificity, rule.order))
+        matched.sort()
+        inline, defaults = element.get("style"), _defaults(element)
+        case = (topic, inline, *defaults.items(), *matched)
+        if case not in self._merged:
+            blocks = [(layer, parse(self._sheet.rules[order].body, topic)) for layer, _, order in matched]
+            own = parse(inline_body(inline), topic)
+            declared = self._merged[case] = defaults
+            for _, (normal, _) in blocks:
+                declared |= normal
+            declared |= own[0]
+            # For !important the order of layers is reversed.
+            for _, (_, important) in sorted(blocks, key=lambda block: block[0], reverse=True):
+                declared |= important
+            declared |= own[1]
+        return self._merged[case]
 
-    def _rules(self, bucket: _Bucket, element: Element) -> list[tuple[Selector, Rule]]:
-        if bucket.waiting:
-            entries, bucket.waiting = [(self.selector(text), rule) for text, rule in bucket.waiting], []
-            for entry in entries:
-                if len(entries) > _CROWD and entry[0].is_narrow:
-                    for node in entry[0].reach():
-                        bucket.by_node.setdefault(node.mem_id, []).append(entry)
-                else:
-                    bucket.shared.append(entry)
+    def _index(self, topic: str) -> dict[str, _Bucket]:
+        if topic not in self._indexes:
+            index = self._indexes[topic] = defaultdict(_Bucket)
+            for rule in self._sheet.rules:
+                if topic in rule.body or "\\" in rule.body:
+                    for text in rule.selectors:
+                        key, names = _filing(text)
+                        index[key].shared.append((names, text, rule))
+        return self._indexes[topic]
+
+    def _entries(self, bucket: _Bucket, element: Element) -> list[_Entry]:
+        if bucket.by_node is None:
+            bucket.by_node = {}
+            if len(bucket.shared) > _CROWD:
+                entries, bucket.shared = bucket.shared, []
+                for entry in entries:
+                    if (selector := self.selector(entry[1])).is_narrow:
+                        for node in selector.reach():
+                            bucket.by_node.setdefault(node.mem_id, []).append(entry)
+                    else:
+                        bucket.shared.append(entry)
         self._page.spend(len(bucket.shared))
         return bucket.shared + bucket.by_node.get(element.node.mem_id, []) if bucket.by_node else bucket.shared
 
@@ -119,7 +144,7 @@ class Cascade:
         known, passed, value = self._variables.setdefault(name, {}), [], None
         while element is not None and element not in known:
             passed.append(element)
-            value = self._declarations(element).get(name)
+            value = self._declarations(element, "--").get(name)
             if value is not None and value not in INHERITING:
                 break
             element = element.parent
@@ -134,7 +159,7 @@ class Cascade:
         longhand = " ".join([value for name, value in style.items() if name.startswith("animation-")])
         for animation in split(style.get("animation", ""), ","):
             words = f"{animation} {longhand}".replace(",", " ").split()
-            for frames in filter(None, map(self._keyframes.get, words)):
+            for frames in filter(None, map(self._sheet.keyframes.get, words)):
                 if "infinite" in words:
                     for body in frames.values():
                         for name in parse(body)[0]:
@@ -150,20 +175,19 @@ def inline_body(attribute: str) -> str:
     return as_body(without_comments(attribute) if "/*" in attribute else attribute)
 
 
-def _subject_key(selector: str) -> str | None:
-    """Something that every element which the selector matches has, or None if it cannot match."""
-    if ":" in selector or "[" in selector:
-        selector = outline(selector)
-        if _NEVER.search(selector):
-            return None
-    compounds = _LAST_COMPOUND.findall(selector)
-    if not compounds:
-        return None
-    if name := _NAME.search(compounds[-1]):
-        return unescape(name[0])
-    if tag := _TAG.match(compounds[-1]):
-        return "*" if "\\" in compounds[-1] else tag[0].lower()
-    return "html" if compounds[-1].startswith(":root") else "*"
+@lru_cache(maxsize=1024)
+def _filing(selector: str) -> tuple[str, int]:
+    """A key that every element it matches has, and the signature of the names that it or its ancestors must have."""
+    bare = outline(selector).strip()
+    if "\\" in bare:
+        bare = re.sub(ESCAPE, lambda match: f"\\{ord(unescape(match[0])):06x}", bare)
+    subject = _COMBINATOR.split(bare)[-1]
+    own = names_in(subject)
+    names = signature(own if "+" in bare or "~" in bare else names_in(bare))
+    if own:
+        return min(own), names
+    tag = _TAG.match(subject)
+    return tag[0].lower() if tag else "html" if subject.startswith(":root") else "*", names
 
 
 def _defaults(element: Element) -> Style:

@@ -91,10 +91,10 @@ def _uncommon(value: str) -> Colour | None:
         if not isinstance(parsed, Color):
             return None
         if parsed.space in ("oklab", "oklch"):
-            cones = _transform(_OKLAB_TO_CONES, parsed.to("oklab").coordinates)
+            cones = _transform(_OKLAB_TO_CONES, _rectangular(parsed.space, parsed.coordinates))
             linear = _transform(_CONES_TO_RGB, [cone**3 for cone in cones])
         elif parsed.space in ("lab", "lch", "xyz-d50"):
-            lab = parsed.to("lab") if parsed.space == "lch" else parsed
+            lab = Color("lab", _rectangular("lch", parsed.coordinates), 1) if parsed.space == "lch" else parsed
             linear = _transform(_D50_TO_RGB, lab.to("xyz-d50").coordinates)
         elif parsed.space.startswith("xyz"):
             linear = _transform(_D65_TO_RGB, parsed.coordinates)
@@ -105,6 +105,13 @@ def _uncommon(value: str) -> Colour | None:
         return None
     encoded = [12.92 * light if light < 0.0031308 else 1.055 * math.pow(light, 1 / 2.4) - 0.055 for light in linear]
     return _clamped([*encoded, parsed.alpha])
+
+
+def _rectangular(space: str, coordinates: list[float | None]) -> list[float]:
+    lightness, second, third = (coordinate or 0 for coordinate in coordinates)
+    if space.endswith("lab"):
+        return [lightness, second, third]
+    return [lightness, second * math.cos(math.radians(third)), second * math.sin(math.radians(third))]
 
 
 def _transform(matrix: tuple[tuple[float, float, float], ...], vector: list[float]) -> list[float]:

@@ -70,23 +70,27 @@ _VALID: dict[str, Callable[[str], object]] = {
 }
 
 
-def canonical(name: str) -> str:
-    name = name.removeprefix("-webkit-")
-    return _ALIASES.get(name, name)
-
-
 @lru_cache(maxsize=512)
-def parse(body: str) -> tuple[Style, Style]:
-    """The normal and the `!important` declarations of a lower-case block. Callers must not change them."""
+def parse(body: str, topic: str = "") -> tuple[Style, Style]:
+    """The normal and the `!important` declarations of a lower-case block that mention `topic`. They are shared."""
     normal: Style = {}
     important: Style = {}
     for declaration in split(body, ";"):
-        name, _, value = unescape(declaration).partition(":")
-        name = canonical(name.strip())
-        if name in _VALID or name in _SHORTHANDS or name.startswith("--"):
-            value, marked = _IMPORTANT.subn("", value.strip()) if "!" in value else (value, 0)
-            (important if marked else normal).update(longhands(name, value.strip()))
+        if topic in declaration or "\\" in declaration:
+            style, marked = _declaration(declaration)
+            (important if marked else normal).update(style)
     return normal, important
+
+
+@lru_cache(maxsize=2048)
+def _declaration(text: str) -> tuple[Style, int]:
+    name, _, value = unescape(text).partition(":")
+    name = name.strip().removeprefix("-webkit-")
+    name = _ALIASES.get(name, name)
+    if name not in _VALID and name not in _SHORTHANDS and not name.startswith("--"):
+        return {}, 0
+    value, marked = _IMPORTANT.subn("", value.strip()) if "!" in value else (value, 0)
+    return longhands(name, value.strip()), marked
 
 
 def longhands(name: str, value: str) -> Style:

@@ -1,18 +1,36 @@
 """An index of a page's elements, and a view of each that is built only when something asks about it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from functions.model.errors import FetchError
 
-_WORK_LIMIT = 3_000_000
-"""Selector tests. A large real page needs some thousands, but rules × elements has no bound of its own."""
+_TESTS_PER_PAGE, _TESTS_PER_ELEMENT = 500_000, 50
+"""A large real page needs some thousands of selector tests, but rules × elements has no bound of its own."""
+_EVERYWHERE = ("@class", "@id", "@style", "@href")
 _SCAN_STEPS_PER_TEST = 20
 
 
+def signature(keys: Iterable[str]) -> int:
+    """A Bloom filter: a selector cannot match where its signature has a bit that the element's lacks."""
+    bits = 0
+    for key in keys:
+        bits |= 1 << (hash(key) & 511)
+    return bits
+
+
+@lru_cache(maxsize=512)
+def _keys(tag: str, classes: str | None, name: str | None, attributes: tuple[str, ...]) -> tuple[set[str], int]:
+    keys = {"*", tag, *["." + word for word in (classes or "").split()], *["@" + word for word in attributes]}
+    if name:
+        keys.add("#" + name)
+    return keys, signature(keys)
+
+
 class Element:
-    __slots__ = ("attributes", "depth", "keys", "node", "parent", "tag")
+    __slots__ = ("attributes", "depth", "keys", "names", "node", "parent", "tag")
 
     def __init__(self, node: LexborNode, parent: "Element | None") -> None:
         self.node = node
@@ -20,12 +38,10 @@ class Element:
         self.depth: int = parent.depth + 1 if parent else 0
         self.tag = node.tag or ""
         self.attributes = attributes = node.attributes
-        self.keys = {"*", self.tag}
-        """Its tag, `.classes` and `#id`."""
-        if classes := attributes.get("class"):
-            self.keys.update(["." + name for name in classes.split()])
-        if name := attributes.get("id"):
-            self.keys.add("#" + name)
+        self.keys, names = _keys(self.tag, attributes.get("class"), attributes.get("id"), tuple(attributes))
+        """Its tag, `.classes`, `#id` and `@attributes`."""
+        self.names: int = names | parent.names if parent else names
+        """The `signature` of its own and its ancestors' keys."""
 
     def get(self, attribute: str) -> str:
         return self.attributes.get(attribute) or ""
@@ -58,6 +74,12 @@ class Page:
                 self.named.setdefault("." + name, []).extend(nodes)
         for name, nodes in self.values("id").items():
             self.named["#" + name] = nodes
+
+    def has(self, key: str) -> bool:
+        return key in self.named or (key[0] == "@" and (key in _EVERYWHERE or self._has_attribute(key[1:])))
+
+    def _has_attribute(self, name: str) -> bool:
+        return name.isascii() and "\\" not in name and name[:1].isalpha() and bool(self.find(f"[{name}]"))
 
     def values(self, attribute: str) -> dict[str, list[LexborNode]]:
         """The nodes that have an attribute, by its value."""
@@ -121,8 +143,8 @@ class Page:
 
     def spend(self, work: int) -> None:
         self._work += work
-        if self._work > _WORK_LIMIT:
-            raise FetchError("too_large", f"The page's style rules need more than {_WORK_LIMIT:,} selector tests.")
+        if self._work > _TESTS_PER_PAGE + _TESTS_PER_ELEMENT * len(self._elements):
+            raise FetchError("too_large", "The page's style rules need too many selector tests to tell what is hidden.")
 
 
 def is_covered(element: Element, covered: dict[Element, bool]) -> bool:

@@ -1,6 +1,6 @@
 """Whether an element's own text can be read, given the size and colours that come down from its ancestors."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from functions.extraction.visibility.boxes import FAINTEST, SMALLEST_SCALE, is_indented_away, opacity, transformation
 from functions.extraction.visibility.cascade import Cascade
@@ -16,7 +16,7 @@ _PROSE = 80
 _DARK_CANVAS: Colour = (0.07, 0.07, 0.07, 1)
 
 
-@dataclass(slots=True)
+@dataclass
 class _Paint:
     size: float = FONT_SIZE
     rem: float = FONT_SIZE
@@ -89,7 +89,7 @@ class Ink:
         return paint
 
     def _inherit(self, outer: _Paint, element: Element) -> _Paint:
-        style, paint = self._cascade.style(element), replace(outer)
+        style, paint = self._cascade.style(element), _Paint(**vars(outer))
         if "font-size" in style:
             rem = FONT_SIZE if element.tag == "html" else outer.rem
             size = length(FONT_KEYWORDS.get(style["font-size"], style["font-size"]), outer.size, outer.size, rem)

@@ -11,7 +11,7 @@ from functions.extraction.visibility.elements import Element, Page, is_covered
 from functions.extraction.visibility.ink import Ink
 from functions.extraction.visibility.reveals import Reveals, is_furniture, is_the_content
 from functions.extraction.visibility.sheets import Sheet
-from functions.extraction.visibility.suspects import BOX, INK, find_suspects
+from functions.extraction.visibility.suspects import ARIA, BOX, DISPLAY, INK, find_suspects
 
 _CONVENTIONS = """@layer conventions {
 .hidden,.d-none,.is-hidden{display:none}
@@ -34,7 +34,7 @@ class Judge:
         sources = [node for node in tree.css("style,link[rel~=stylesheet i],link[as=style]") if _applies(node)]
         styles = [node.text() for node in sources if node.tag == "style"]
         unseen = not rendered and (len(styles) < len(sources) or any("@import" in css[:2000] for css in styles))
-        sheet = Sheet(page.named.keys())
+        sheet = Sheet(page)
         for css in [_CONVENTIONS, *styles] if unseen else styles:
             sheet.read(css)
         self._rendered = rendered
@@ -42,6 +42,7 @@ class Judge:
         self._ink = Ink(page, self._cascade, unseen_styles=unseen)
         self._reveals = Reveals(page, self._cascade, rendered=rendered, unseen_styles=unseen)
         self._suspects = find_suspects(page, sheet, self._cascade, unseen_styles=unseen)
+        self._by_style: dict[tuple[int, str], Concealment | None] = {}
         self._concealments: dict[Element, Concealment | None] = {}
 
     def __contains__(self, element: object) -> bool:
@@ -71,7 +72,7 @@ class Judge:
     def _find(self, spared: set[Element]) -> list[Hidden]:
         found: list[Hidden] = []
         gone: dict[Element, bool] = {}
-        walked: set[Element] = set()
+        walked: set[tuple[Element, Concealment]] = set()
         for element in sorted(self._suspects, key=lambda element: element.depth):
             if is_covered(element, gone):
                 continue
@@ -84,7 +85,7 @@ class Judge:
                 continue
             entry = Hidden(element, how)
             if how in ("invisible", "ink"):
-                if element in walked:
+                if (element, how) in walked:
                     continue
                 entry.parts, shows = self._hidden_parts(element, how, walked)
                 if not shows and element.tag not in ("html", "body", "td", "th"):
@@ -96,40 +97,48 @@ class Judge:
         return found
 
     def _concealment(self, element: Element) -> Concealment | None:
-        if not self._suspects.get(element, 0) & BOX:
+        kinds = self._suspects.get(element, 0)
+        if not kinds & ~INK:
             return None
         if element not in self._concealments:
-            style = self._cascade.style(element)
-            how = concealment(style, element.tag)
-            if how in (None, "transparent") and style.get("visibility") in ("hidden", "collapse"):
-                how = how or "invisible"
-            elif how is None and element.get("aria-hidden").lower() == "true":
+            how: Concealment | None = None
+            if kinds & DISPLAY and self._cascade.value(element, "display") == "none":
+                how = "undisplayed"
+            elif kinds & BOX:
+                style = self._cascade.style(element)
+                case = id(style), element.tag
+                if case not in self._by_style:
+                    self._by_style[case] = concealment(style, element.tag)
+                how = self._by_style[case]
+            if how is None and kinds & ARIA:
                 how = "aria"
             self._concealments[element] = how
         return self._concealments[element]
 
-    def _hidden_parts(self, root: Element, how: Concealment, walked: set[Element]) -> tuple[list[LexborNode], bool]:
+    def _hidden_parts(
+        self, root: Element, how: Concealment, walked: set[tuple[Element, Concealment]]
+    ) -> tuple[list[LexborNode], bool]:
         """For what descendants can undo: the nodes that stay hidden, in order, and whether anything shows."""
         parts, shows = [], False
-        waiting = [(root.node, root, how == "invisible")]
+        waiting = [root.node]
         while waiting:
-            node, parent, invisible = waiting.pop()
+            node = waiting.pop()
             if node.is_text_node:
-                if not node.is_empty_text_node:
-                    hidden = invisible or (how == "ink" and self._ink.is_unreadable(parent))
-                    parts += [node] * hidden
-                    shows |= not hidden
-            elif node.is_element_node and node.tag not in _NO_TEXT:
+                parts += [node] * (not node.is_empty_text_node)
+            elif node.tag == "img":
+                parts += [node] * (how == "invisible")
+                shows |= how == "ink"
+            elif node.is_element_node and node.tag not in _NO_TEXT and node.first_child is not None:
                 element = self._page.element(node)
-                if invisible and self._cascade.style(element).get("visibility") in ("visible", "initial"):
-                    shows = True
-                    continue
-                if not (how == "ink" and self._concealment(element)):
-                    walked.add(element)
-                if element.tag == "img":
-                    parts += [node] * invisible
-                    shows |= not invisible
-                waiting += [(child, element, invisible) for child in node.iter(include_text=True)][::-1]
+                if (
+                    self._cascade.value(element, "visibility") in ("visible", "initial")
+                    if how == "invisible"
+                    else not self._ink.is_unreadable(element)
+                ):
+                    shows = True  # whatever hides part of it again is a suspect of its own
+                else:
+                    walked.add((element, how))
+                    waiting += list(node.iter(include_text=True))[::-1]
         return parts, shows
 
 

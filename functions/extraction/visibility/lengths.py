@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import lru_cache
 
 WIDTH, HEIGHT = 1280.0, 800.0
 FONT_SIZE = 16.0
@@ -18,6 +19,7 @@ _TERM = re.compile(rf"{_NUMBER}|[-a-z]*+\(|[a-z]++|\S")
 _LONGEST_FORMULA = 400  # which also bounds the depth of its brackets
 
 
+@lru_cache(maxsize=1024)
 def length(value: str, whole: float = WIDTH, em: float = FONT_SIZE, rem: float = FONT_SIZE) -> float | None:
     """A number, length or formula, where 100% is `whole`. None for anything else, such as `auto`."""
     try:

@@ -104,8 +104,12 @@ class Reveals:
         names = " ".join([name for name in element.attributes if name.startswith("data-")])
         if _ENTRANCE.search(f"{element.label} {names}"):
             return True
-        # Animation libraries write the first frame inline, on many elements of a page.
-        return how == "transparent" and element.get("style") in self._first_frames
+        if how != "transparent" or "opacity" not in element.get("style"):
+            return False
+        # Animation libraries write the first frame inline: on many elements of a page, or on a whole section.
+        return element.get("style") in self._first_frames or bool(
+            element.get("class") and element.node.css_first(":is(h1,h2,h3,h4) ~ *, :is(div,p,li) + :is(div,p,li) + *")
+        )
 
     def _awaits_what_we_lack(self, element: Element, how: Concealment) -> bool:
         if any(name.endswith("-cloak") for name in element.attributes):
@@ -132,7 +136,7 @@ class Reveals:
         return bool(first and _SLIDE.search((slide := self._page.element(first)).label) and self._has_peer(slide, ()))
 
     def _is_panel(self, element: Element, hidden: Container[Element]) -> bool:
-        controls = self._controls.get(element.get("id"), [])[:4]
+        controls = self._controls.get(name, [])[:4] if (name := element.get("id")) else []
         if any(self._is_usable(self._page.element(node), hidden) for node in controls):
             return True
         if element.get("role") == "tabpanel":
@@ -188,7 +192,6 @@ class Reveals:
             for name in (*_POINTERS, "href"):
                 for target in (attributes.get(name) or "").split():
                     controls.setdefault(target.removeprefix("#"), []).append(node)
-        controls.pop("", None)
         return controls
 
     @cached_property
@@ -221,7 +224,7 @@ def is_the_content(node: LexborNode, body: LexborNode, hidden: Container[int]) -
     size = _prose(node, (), 50 * _LEAST_CONTENT)
     if size < _LEAST_CONTENT // 2 or len(node.css("p,li,h1,h2,h3,br,td,section,div")) < 3:
         return False
-    limit = size if node.css_first("h1,main,article") else size // 2
+    limit = size if node.css_first("h1,h2,main,article") else size // 2
     return _prose(body, hidden, limit) < limit
 
 

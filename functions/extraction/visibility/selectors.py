@@ -47,8 +47,8 @@ class _Compound:
     """How it relates to the compound on its left."""
     keys: set[str] = field(default_factory=set)
     tests: list[Test] = field(default_factory=list)
-    attribute: tuple[str, str | None] | None = None
-    """An attribute that it requires, with the value if that is exact."""
+    attribute: Callable[[], list[LexborNode]] | None = None
+    """Finds the nodes that pass one of its attribute tests."""
     options: list["Selector"] = field(default_factory=list)
     """Selectors of which it must match one."""
     reached: dict[Element, bool] = field(default_factory=dict)
@@ -75,7 +75,9 @@ class Selector:
     def is_narrow(self) -> bool:
         """Whether the page's index can say more about where it applies than its subject's name does."""
         *others, subject = self._compounds
-        return bool(subject.attribute or len(subject.keys) > 1 or any(self._named(other) for other in others))
+        return bool(
+            subject.attribute or len(subject.keys) > 1 or any(self._named(other) is not None for other in others)
+        )
 
     def reach(self) -> list[LexborNode]:
         """Every node that it matches, and as few others as the page's index allows."""
@@ -83,9 +85,6 @@ class Selector:
             return []
         page, subject = self._page, self._compounds[-1]
         nodes = self._named(subject)
-        if nodes is None and subject.attribute:
-            name, value = subject.attribute
-            nodes = page.find(f"[{name}]") if value is None else page.values(name).get(value, [])
         tag = next((key for key in subject.keys if _PLAIN_NAME.fullmatch(key)), "*")
         if nodes is None and subject.options:
             nodes = [node for option in subject.options for node in option.reach()]
@@ -120,7 +119,8 @@ class Selector:
         return element.parent if combinator in " >" else self._page.previous(element)
 
     def _named(self, compound: _Compound) -> list[LexborNode] | None:
-        return min([self._page.named.get(key, []) for key in compound.keys if key[0] in ".#"], key=len, default=None)
+        found = [self._page.named.get(key, []) for key in compound.keys if key[0] in ".#"]
+        return min(found, key=len) if found else compound.attribute() if compound.attribute else None
 
     def _roots(self, anchors: list[LexborNode], steps: list[str]) -> list[LexborNode]:
         """The outermost nodes under which the combinators in `steps` can lead from `anchors`."""
@@ -185,14 +185,22 @@ class Selector:
 
     def _attribute(self, part: re.Match[str], compound: _Compound) -> None:
         self.specificity += _CLASS
-        name, value = unescape(part["attribute"]).lower(), part["value"] or ""
+        page, name, value = self._page, unescape(part["attribute"]).lower(), part["value"] or ""
         wanted = unescape(value[1:-1] if value[:1] in "\"'" else value)
         fold = str.lower if part["flag"] in ("i", "I") else str
         compare = _COMPARE.get(part["sign"], lambda value, wanted: True)
         wanted = fold(wanted)
+
+        def having() -> list[LexborNode]:
+            groups = page.values(name)
+            if part["sign"] == "=" and fold is str:
+                return groups.get(wanted, [])
+            page.spend(len(groups))
+            return [node for value, nodes in groups.items() if compare(fold(value), wanted) for node in nodes]
+
         compound.tests.append(lambda element: name in element.attributes and compare(fold(element.get(name)), wanted))
         if _PLAIN_NAME.fullmatch(name):
-            compound.attribute = name, wanted if part["sign"] == "=" and not part["flag"] else None
+            compound.attribute = having
 
     def _pseudo_class(self, name: str, argument: str, compound: _Compound) -> bool:
         page, tests = self._page, compound.tests

@@ -1,12 +1,11 @@
 """Reads a page's `<style>` elements into the rules that could apply to it, leaving their text unparsed."""
 
 import re
-from collections.abc import Set
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from functions.extraction.visibility.conditions import container_matches, media_matches, supports
-from functions.extraction.visibility.syntax import ESCAPE, STRING, split, unescape, without_comments
+from functions.extraction.visibility.elements import Page
+from functions.extraction.visibility.syntax import IDENT, STRING, split, unescape, without_comments
 
 Layer = tuple[int, ...]
 """Sorts as cascade layers do."""
@@ -14,9 +13,12 @@ Layer = tuple[int, ...]
 _LAST = 1 << 30
 UNLAYERED: Layer = (_LAST,)
 
-_NAMES = re.compile(rf"[.#](?:[-\w]++|{ESCAPE})++")
-_FIRST_NAME = re.compile(r"\s*+([.#][-\w]++)(?!\\)")
-_BRACKETS = re.compile(rf"\\.|(\[(?:{STRING}|[^\]\[])*+\]|\([^()]*+\))")
+_NAMES = re.compile(rf"[.#@]{IDENT}")
+_FIRST_NAME = re.compile(r"[^.#(\[\\]*+([.#][-\w]++)(?!\\)")
+_NEVER = re.compile(r":(?<!\\:)(?::|before|after|hover|focus|active|visited|host)")
+_ESCAPED_BRACKET = re.compile(r"\\([()\[\]])")
+_ATTRIBUTE = re.compile(rf"""\[\s*+(?:([a-z][-a-z0-9]*+)(?![\w\\]))?(?:[^\]\["']++|{STRING})*+\]""")
+_BRACKETS = re.compile(r"\([^()]*+\)")
 _AT_RULE = re.compile(r"@(?:-webkit-)?([-\w]*)(.*)", re.DOTALL)
 _DEEPEST = 32
 _MOST_NESTED_TEXT = 8192  # each level of nesting can multiply a selector list
@@ -30,8 +32,7 @@ class Rule(NamedTuple):
     order: int
 
 
-@dataclass(frozen=True, slots=True)
-class _Block:
+class _Block(NamedTuple):
     """What the blocks around a rule mean for it."""
 
     applies: bool = True
@@ -44,16 +45,17 @@ _SKIPPED = _Block(applies=False)
 
 
 class Sheet:
-    """The rules whose conditions hold and whose classes and ids are all among `names`."""
+    """The rules whose conditions hold and whose classes, ids and attributes are all on the page."""
 
-    def __init__(self, names: Set[str]) -> None:
+    def __init__(self, page: Page) -> None:
         self.rules: list[Rule] = []
         self.keyframes: dict[str, dict[str, str]] = {}
-        self._names = frozenset(names)
+        self._page = page
+        self._live: dict[str, list[str]] = {}
         self._layers: dict[tuple[Layer, str], Layer] = {}
 
     def read(self, css: str) -> None:
-        names, first_name = self._names, _FIRST_NAME.match
+        names, first_name = self._page.named, _FIRST_NAME.match
         block = _Block()
         around: list[_Block] = []
         plain = True
@@ -81,7 +83,7 @@ class Sheet:
             plain = block.applies and not block.selector and block.frames is None
 
     def _open(self, head: str, outer: _Block) -> _Block:
-        *statements, head = split(head, ";")
+        *statements, head = split(head, ";") if ";" in head else [head]
         if outer.selector:
             self._add(outer.selector, ";".join(statements), outer.layer)
         for statement in statements:
@@ -118,17 +120,27 @@ class Sheet:
         return layer
 
     def _add(self, head: str, body: str, layer: Layer) -> None:
-        if "(" in head or "[" in head or "\\" in head:
-            selectors = [
-                selector
-                for selector in split(head, ",")
-                if self._names.issuperset(map(unescape, _NAMES.findall(outline(selector))))
-            ]
-        else:
-            present, find = self._names.issuperset, _NAMES.findall
-            selectors = [selector for selector in head.split(",") if present(find(selector))]
+        selectors = self._live.get(head)
+        if selectors is None:
+            selectors = self._live[head] = self._possible(head)
         if selectors and body:
             self.rules.append(Rule(selectors, as_body(body), layer, len(self.rules)))
+
+    def _possible(self, head: str) -> list[str]:
+        names, selectors = self._page.named, []
+        for selector in split(head, ",") if "," in head else (head,):
+            first = _FIRST_NAME.match(selector)
+            if first is None or first[1] in names:
+                bare = outline(selector)
+                if not _NEVER.search(bare) and all(map(self._page.has, names_in(bare))):
+                    selectors.append(selector)
+        return selectors
+
+
+def names_in(outlined: str) -> list[str]:
+    """The `.classes`, `#ids` and `@attributes` that a selector cannot match without."""
+    names = _NAMES.findall(outlined)
+    return list(map(unescape, names)) if "\\" in outlined else names
 
 
 def as_body(declarations: str) -> str:
@@ -136,12 +148,15 @@ def as_body(declarations: str) -> str:
 
 
 def outline(selector: str) -> str:
-    """A selector with what its brackets hold left out."""
+    """A selector with `@name` for each attribute test and without the arguments of pseudo-classes."""
+    if "(" not in selector and "[" not in selector:
+        return selector
+    selector = _ESCAPED_BRACKET.sub(lambda match: f"\\{ord(match[1]):06x}", selector) if "\\" in selector else selector
+    if "[" in selector:
+        selector = _ATTRIBUTE.sub(lambda match: f"@{match[1] or ''}%", selector)
     for _ in range(_DEEPEST):
-        if "(" not in selector and "[" not in selector:
-            break
-        selector, before = _BRACKETS.sub(lambda match: "%" if match[1] else match[0], selector), selector
-        if selector == before:
+        selector, count = _BRACKETS.subn("%", selector)
+        if not count or "(" not in selector:
             break
     return selector
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from functools import cached_property
 
 from selectolax.lexbor import LexborNode
 
@@ -13,10 +14,10 @@ from functions.extraction.visibility.elements import Element, Page
 from functions.extraction.visibility.ink import SMALLEST_TYPE
 from functions.extraction.visibility.lengths import FONT_SIZE, length
 from functions.extraction.visibility.sheets import Sheet
-from functions.extraction.visibility.syntax import unescape
+from functions.extraction.visibility.syntax import split, unescape
 
-BOX, INK = 1, 2
-"""What may be hidden: the element's box, or only its text."""
+DISPLAY, BOX, INK, ARIA = 1, 2, 4, 8
+"""What may hide an element: `display`, something else about its box, its text's size or colour, or `aria-hidden`."""
 
 _LARGE = r"(?=[^;]{0,200}?(?:[5-9]\d\d|\d{4}|\d\d(?:r?em|v|in|cm|pc|ch|ex)|\d{3}[^p]|\de\d|var\(|\*))"
 _WORTH_PARSING = re.compile(
@@ -33,10 +34,10 @@ _DEFINITION = re.compile(r";\s*+(--[^\s:;]++)\s*+:\s*+([^;!]*+)")
 _VARIABLE = re.compile(r"var\(\s*+([^\s,()]++)\s*+(?:,((?:[^()]|\([^()]*+\))*+))?\)")
 _MOST_READINGS = 24
 _MOST_COLOURS = 256
-_SENTENCE = 40
-_BY_MARKUP = (
-    "[hidden],[aria-hidden=true i],[popover],dialog,datalist,noembed,noframes,rp,font[color],[bgcolor],body[text]"
-)
+_PHRASE, _SENTENCE = 16, 40
+_FEW_RULES = 80
+_UNDISPLAYED = "[hidden],[popover],dialog,datalist,noembed,noframes,rp"
+_COLOURED = "font[color],[bgcolor],body[text]"
 _WORST_CASE = {"position": "fixed", "overflow-x": "hidden", "backface-visibility": "hidden", "white-space": "nowrap"}
 
 
@@ -47,42 +48,68 @@ def find_suspects(page: Page, sheet: Sheet, cascade: Cascade, *, unseen_styles: 
 
     def add(nodes: Iterable[LexborNode], kinds: int, accepts: Callable[[Element], bool] | None = None) -> None:
         for node in nodes:
-            if (node.first_child is not None and node.tag != "svg") or node.tag == "img":
+            if _has_content(node) or (kinds & (DISPLAY | BOX) and node.tag == "img"):
                 element = page.element(node)
                 if kinds & ~suspects.get(element, 0) and (accepts is None or accepts(element)):
                     suspects[element] = suspects.get(element, 0) | kinds
 
-    for node in page.find(_BY_MARKUP):
-        add([node], BOX | INK if node.tag in ("font", "body") or "bgcolor" in node.attrs else BOX)
+    add(page.find(_UNDISPLAYED), DISPLAY)
+    add(page.find("[hidden=until-found i]"), BOX)
+    add(page.find("[aria-hidden=true i]"), ARIA)
+    add(page.find(_COLOURED), INK)
+    # In a whole site's styles nearly every colour is also some background, mostly on menus and buttons.
+    thorough = not unseen_styles and len(sheet.rules) <= _FEW_RULES
     for body, nodes in inline:
-        if kinds := triage.kinds(body) | (INK if triage.may_blend(body, alone=False) else 0):
+        if kinds := triage.kinds(body):
             add(nodes, kinds)
+        if "color" in body or "background" in body or "\\" in body:
+            worded = nodes if thorough else [node for node in nodes if _has_text(node, _PHRASE)]
+            if worded and triage.may_blend(body):
+                add(worded, INK)
     for rule in sheet.rules:
         kinds = triage.kinds(rule.body)
-        if kinds or triage.may_blend(rule.body, alone=unseen_styles):
+        blending = triage.may_blend(rule.body) if thorough else triage.blends_alone(rule.body)
+        if kinds or blending:
             for selector in map(cascade.selector, rule.selectors):
                 nodes = selector.reach()
-                if not kinds and unseen_styles:  # menus and buttons take their grounds from files that we lack
-                    nodes = [
-                        node for node in nodes if len(node.text(deep=False).strip()) >= _SENTENCE or node.tag == "div"
-                    ]
-                add(nodes, kinds or INK, selector.matches)
+                if kinds:
+                    add(nodes, kinds, selector.matches)
+                if blending:
+                    add(
+                        nodes if thorough else [node for node in nodes if _has_text(node, _SENTENCE)],
+                        INK,
+                        selector.matches,
+                    )
     return suspects
+
+
+def _has_content(node: LexborNode) -> bool:
+    """Most of what a page hides is icons and empty boxes."""
+    first = node.first_child
+    if first is None or node.tag == "svg":
+        return False
+    return first.next is not None or not (first.is_empty_text_node or first.tag == "svg")
+
+
+def _has_text(node: LexborNode | None, least: int) -> bool:
+    """Whether it has that much text of its own, or its first descendants have."""
+    for _ in range(4):
+        if node is None or len(node.text(deep=False, strip=True)) >= least:
+            break
+        node = next(node.iter(), None)
+    return node is not None
 
 
 class _Triage:
     """Judges declarations out of context, erring towards suspicion."""
 
     def __init__(self, bodies: list[str], sheet: Sheet) -> None:
-        text = unescape("".join(bodies))
+        self._text = text = unescape("".join(bodies))
         self._kinds: dict[str, int] = {}
         self._variables: dict[str, set[str]] = {}
         for name, value in _DEFINITION.findall(text) if "var(" in text else ():
             self._variables.setdefault(name, set()).add(value.strip())
-        self._declared = {declaration: self._colours(*declaration) for declaration in set(_COLOURS.findall(text))}
-        self._inks, self._grounds = {BLACK}, {WHITE}
-        for (name, _), colours in self._declared.items():
-            (self._grounds if name.startswith("background") else self._inks).update(colours)
+        self._known_colours: dict[str, list[Colour]] = {}
         self._clashes: dict[tuple[str, str], bool] = {}
         self._vanishing: set[str] = set()
         if "forwards" in text or "both" in text:
@@ -95,7 +122,7 @@ class _Triage:
             declaration = start + rest
             if declaration not in self._kinds:
                 readings = self._readings(declaration)
-                found = BOX | INK if readings is None else 0
+                found = DISPLAY | BOX | INK if readings is None else 0
                 for reading in readings or ():
                     normal, important = parse(reading)
                     found |= _kinds(normal or important)
@@ -105,37 +132,47 @@ class _Triage:
             kinds |= BOX
         return kinds
 
-    def may_blend(self, body: str, *, alone: bool) -> bool:
-        """Whether it sets a colour that another colour on the page could hide, or with `alone`, white or its own."""
-        declarations = _COLOURS.findall(unescape(body))
-        if alone:
-            inks = [ink for found in declarations if found[0][0] != "b" for ink in self._declared.get(found, ())]
-            grounds = [
-                ground for found in declarations if found[0][0] == "b" for ground in self._declared.get(found, ())
-            ]
-            return any(blends(ink, ground) for ink in inks for ground in [g for g in grounds if g[3]] or [WHITE])
-        return any(map(self._clashing, declarations))
+    def may_blend(self, body: str) -> bool:
+        """Whether it sets a colour that some other colour on the page could hide."""
+        return any(map(self._clashing, _COLOURS.findall(unescape(body))))
+
+    def blends_alone(self, body: str) -> bool:
+        """Whether its text colour is lost on its own background, or on white."""
+        inks: list[Colour] = []
+        grounds: list[Colour] = []
+        for name, value in _COLOURS.findall(unescape(body)) if "color" in body else ():
+            (grounds if name.startswith("background") else inks).extend(self._colours(name, value))
+        return any(blends(ink, ground if ground[3] else WHITE) for ink in inks for ground in grounds or [WHITE])
+
+    @cached_property
+    def _palette(self) -> tuple[set[Colour], set[Colour]]:
+        """Every text colour and every background colour."""
+        inks, grounds = {BLACK}, {WHITE}
+        for name, value in set(_COLOURS.findall(self._text)):
+            (grounds if name.startswith("background") else inks).update(
+                found for found in self._colours(name, value) if found[3]
+            )
+        return inks, grounds
 
     def _clashing(self, declaration: tuple[str, str]) -> bool:
         if declaration not in self._clashes:
-            colours = self._declared.get(declaration, [])
-            if "currentcolor" in declaration[1] or len(self._inks) + len(self._grounds) > _MOST_COLOURS:
+            colours, (inks, grounds) = self._colours(*declaration), self._palette
+            if "currentcolor" in declaration[1] or len(inks) + len(grounds) > _MOST_COLOURS:
                 clash = True
             elif declaration[0].startswith("background"):
-                clash = any(ground[3] and blends(ink, ground) for ground in colours for ink in self._inks if ink[3])
+                clash = any(ground[3] and blends(ink, ground) for ground in colours for ink in inks)
             else:
-                clash = any(blends(ink, ground) for ink in colours for ground in self._grounds if ground[3])
+                clash = any(blends(ink, ground) for ink in colours for ground in grounds)
             self._clashes[declaration] = clash
         return self._clashes[declaration]
 
     def _colours(self, name: str, value: str) -> list[Colour]:
-        readings = [reading.strip() for reading in self._readings(value) or ["transparent"]]
-        if name == "background":
-            readings = [
-                parse(f"background:{reading}")[0].get("background-color", "") if " " in reading else reading
-                for reading in readings
-            ]
-        return list(filter(None, map(colour, readings)))
+        if value not in self._known_colours:
+            readings = [reading.strip() for reading in self._readings(value) or ["transparent"]]
+            # The shorthand has its colour among other words.
+            words = [word for reading in readings for word in (split(reading) if name == "background" else [reading])]
+            self._known_colours[value] = list(filter(None, map(colour, words)))
+        return self._known_colours[value]
 
     def _readings(self, text: str) -> list[str] | None:
         """The text with each value that its variables have anywhere on the page, or None if they are too many."""
@@ -163,9 +200,11 @@ def _kinds(style: Style) -> int:
         # A relative size may be one of several that multiply.
         size = length(style["font-size"], FONT_SIZE / 2.5, FONT_SIZE / 2.5, FONT_SIZE / 2)
         return INK if size is not None and size < SMALLEST_TYPE else 0
+    if style.get("display") == "none":
+        return DISPLAY
     worst = _WORST_CASE | style
     if "text-indent" in style:
         return INK if is_indented_away(worst) else 0
-    if style.get("visibility") in ("hidden", "collapse") or concealment(worst, "div"):
+    if concealment(worst, "div"):
         return BOX
-    return INK if opacity(style) <= 0.4 or transformation(style)[0] <= 0.5 else 0
+    return INK if opacity(style) <= 0.25 or transformation(style)[0] <= 0.3 else 0

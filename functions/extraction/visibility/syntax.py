@@ -3,11 +3,12 @@
 import re
 
 ESCAPE = r"\\(?:[0-9a-fA-F]{1,6}\s?|.)"
-IDENT = rf"(?:[-\w\x80-\U0010ffff]++|{ESCAPE})++"
+IDENT = rf"(?:[-\w]++|[^\x00-\x7f]|{ESCAPE})++"
 STRING = r""""(?:[^"\\\n]++|\\[\s\S])*+"?|'(?:[^'\\\n]++|\\[\s\S])*+'?"""
 
 _ESCAPE = re.compile(ESCAPE)
 _OPAQUE = re.compile(rf"""{STRING}|/\*[\s\S]*?(?:\*/|\Z)|\((?<=url\()[^)"']*+|\\[{{}}"'/]""")
+_SPANS_PARTS = re.compile(r"""\([^()\0]*+[(\0]|\[[^\[\]\0]*+[\[\0]|["'\\]""")
 _PUNCTUATION = re.compile(rf"{STRING}|\\.|[()\[\],;]|\s+")
 
 
@@ -34,8 +35,9 @@ def _character(match: re.Match[str]) -> str:
 
 def split(text: str, separator: str | None = None) -> list[str]:
     """Like `str.split` on a comma, a semicolon or white space, but not inside brackets or strings."""
-    if not ("(" in text or "[" in text or '"' in text or "'" in text or "\\" in text):
-        return text.split(separator)
+    parts = text.split(separator)
+    if not _SPANS_PARTS.search("\0".join(parts) + "\0"):
+        return parts
     parts, start, depth = [], 0, 0
     for match in _PUNCTUATION.finditer(text):
         mark = match[0]
