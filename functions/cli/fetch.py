@@ -1,12 +1,12 @@
 """The default command: URLs or a saved file in, results out."""
 
-import mimetypes
 import os
 from argparse import Namespace
 from collections.abc import AsyncGenerator, Iterable, Iterator
 from contextlib import aclosing
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from functions.cli.delivery import deliver
 from functions.cli.exits import UsageError
@@ -58,8 +58,7 @@ async def _fetched(
 ) -> AsyncGenerator[FetchResult]:
     from functions.workflow.fetcher import Fetcher
 
-    fields = {name: getattr(settings, name) for name in settings.model_fields_set}
-    requests = (fields | {"url": url} for url in urls)
+    requests = (_fields(settings) | {"url": url} for url in urls)
     async with (
         Fetcher(config) as fetcher,
         aclosing(fetcher.fetch_all(requests, options.concurrency, options.per_host)) as results,
@@ -79,8 +78,7 @@ def _convert_file(options: Namespace, settings: RequestSettings) -> int:
         raise UsageError(f"Cannot read {name}: {error.strerror}.") from error
     if len(content) > settings.max_body_size:
         raise UsageError(f"{name} is larger than {settings.max_body_size} bytes. Raise --max-body-size.")
-    fields = {field: getattr(settings, field) for field in settings.model_fields_set}
-    result = convert(content, url=options.base_url, content_type=_content_type(name), **fields)
+    result = convert(content, url=options.base_url, content_type=_content_type(name), **_fields(settings))
     result.request_url = result.request_url or name
 
     async def only() -> AsyncGenerator[FetchResult]:
@@ -91,9 +89,15 @@ def _convert_file(options: Namespace, settings: RequestSettings) -> int:
         return deliver(only(), output, options, 1)
 
 
+def _fields(settings: RequestSettings) -> dict[str, Any]:
+    return {name: getattr(settings, name) for name in settings.model_fields_set}
+
+
 def _content_type(name: str) -> str | None:
+    from mimetypes import MimeTypes
+
     # Python's own table, not the system's, so that a file reads the same everywhere.
-    types = mimetypes.MimeTypes()
+    types = MimeTypes()
     for suffix in (".md", ".markdown"):
         types.add_type("text/markdown", suffix)
     suffix = Path(name).suffix.lower()

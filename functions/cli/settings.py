@@ -16,7 +16,7 @@ def settings_of(options: Namespace, config: Config) -> RequestSettings:
     """A flag wins over the config's defaults."""
     fields = {name: value for name, value in vars(options).items() if name in RequestSettings.model_fields}
     if headers := fields.get("headers"):
-        fields["headers"] = config.request_defaults.headers | dict(headers)
+        fields["headers"] = dict(headers)
     try:
         return config.with_defaults(parse_settings(fields))
     except FetchError as error:

@@ -28,7 +28,8 @@ def page_at(blocks: Sequence[Block], at: Cursor, budget: Budget) -> Page:
     index, offset, left = at.block, at.offset, budget
     while index < at.end:
         block = blocks[index]
-        if not offset and not (after := left.after(block.markdown)).overdrawn:
+        after = left.after(block.markdown) if block.markdown else left  # a stripped image may be empty
+        if not offset and not (after.overdrawn and block.markdown):
             taken.append((index, block))
             index, left = index + 1, after
             continue

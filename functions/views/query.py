@@ -1,8 +1,7 @@
 """The passages that best answer a question, verbatim and in page order."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import groupby
+from dataclasses import dataclass, field, replace
 
 from functions.markdown.inline import escape
 from functions.model.document import Block
@@ -27,6 +26,8 @@ _TITLE_CHARS = 80
 class Chunk:
     position: int
     path: tuple[str, ...]
+    label: str
+    """The path as it is shown. The page's title heads every passage, so it is named only where nothing else is."""
     blocks: list[tuple[int, Block]] = field(default_factory=list)
 
 
@@ -72,7 +73,9 @@ def _chunks(blocks: Sequence[Block], start: int, end: int) -> list[Chunk]:
             continue
         for piece in _pieces(block):
             if left is None or (left := left.after(piece.markdown)).overdrawn:
-                chunks.append(Chunk(len(chunks), tuple(titles.values())))
+                path = tuple(titles.values())
+                shown = path[1:] if len(path) > 1 and path[0] == one_line(blocks[0].text, _TITLE_CHARS) else path
+                chunks.append(Chunk(len(chunks), path, " > ".join(map(escape, shown))))
                 left = _CHUNK.after(piece.markdown)
             chunks[-1].blocks.append((index, piece))
     return chunks
@@ -90,23 +93,26 @@ def _pieces(block: Block) -> Iterator[Block]:
 
 def _joined(chunks: list[Chunk]) -> list[Chunk]:
     """Chunks that follow each other under one heading, as one."""
-    runs = groupby(enumerate(chunks), key=lambda pair: (pair[1].position - pair[0], pair[1].path))
-    return [Chunk(at, path, [block for _, chunk in run for block in chunk.blocks]) for (at, path), run in runs]
+    joined: list[Chunk] = []
+    for chunk in chunks:
+        if joined and (joined[-1].position + 1, joined[-1].path) == (chunk.position, chunk.path):
+            joined.append(replace(chunk, blocks=joined.pop().blocks + chunk.blocks))
+        else:
+            joined.append(chunk)
+    return joined
 
 
 def _shortened(chunk: Chunk, budget: Budget) -> Chunk:
     """The start of the best chunk, for a budget that is smaller than it."""
     blocks = [block for _, block in chunk.blocks]
     page = page_at(blocks, Cursor("", 0, len(blocks)), budget.after(_label(chunk)))
-    return Chunk(chunk.position, chunk.path, [(chunk.blocks[index][0], block) for index, block in page.blocks])
+    return replace(chunk, blocks=[(chunk.blocks[index][0], block) for index, block in page.blocks])
 
 
 def _label(chunk: Chunk) -> str:
     first, last = chunk.blocks[0][0], chunk.blocks[-1][0]
     ids = f"block {first}" if first == last else f"blocks {first}-{last}"
-    # The page's title heads every passage, so it is named only where nothing else is.
-    path = " > ".join(map(escape, chunk.path[1:] or chunk.path))
-    return f"**[{ids}]** {path}".rstrip()
+    return f"**[{ids}]** {chunk.label}".rstrip()
 
 
 def _markdown(chunk: Chunk) -> str:

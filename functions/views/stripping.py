@@ -16,6 +16,8 @@ def stripped(block: Block, *, links: bool, images: bool) -> Block:
         content = block.markdown[line.content : line.end]
         if "](" in content and not line.fence:
             bare = without_urls(content, links=links, images=images)
+            if not bare.strip():  # an empty list item would make a heading of the line above
+                continue
             # A label such as "1. Intro" must not turn into a list once it starts the line.
             content = escape_line_starts(bare) if content.startswith(("[", "![")) else bare
         lines.append(block.markdown[line.start : line.content] + content)

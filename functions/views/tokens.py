@@ -13,7 +13,7 @@ from math import ceil, inf
 CJK = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 """Scripts that are written without spaces: Han, kana, Thai, Lao, Burmese and Khmer."""
 
-_WORD = re.compile(f"[{CJK}][^\\w\\s]*|[^\\s{CJK}]+")
+_WORD = rf"[{CJK}][^\w\s]*|[^\s{CJK}]+"  # compiled on first use, which takes milliseconds
 _SCALE = 1000
 _PER_BYTE = 6
 _PER_BYTE_BIT = 83
@@ -58,7 +58,7 @@ def count_tokens(text: str) -> int:
 
 def count_words(text: str) -> int:
     """What lies between spaces; in a script without spaces, each character."""
-    return len(text.split() if text.isascii() else _WORD.findall(text))
+    return len(text.split() if text.isascii() else re.findall(_WORD, text))
 
 
 @dataclass(frozen=True, slots=True)

@@ -159,6 +159,11 @@ def test_an_impossible_budget_is_named_and_paging_goes_on():
     assert result.paging.next_cursor
 
 
+def test_an_image_stripped_to_nothing_does_not_stop_paging():
+    doc = document([Block("image", "![](https://a.test/i.png)", ""), paragraph("word")])
+    assert "".join(result.text for result in pages(doc, images=False, max_tokens=1)) == "word"
+
+
 def test_a_page_lists_its_own_links():
     urls = [f"https://host{n}.test/a_(b)" for n in range(40)]
     items = [("-", [write.paragraph(write.Inline(link("source", url), "source"))]) for url in urls]

@@ -51,6 +51,7 @@ def test_links_are_the_external_ones_in_both_modes():
         ("[![](http://y)](http://x)", {"images": False}, ""),
         ("[![b](http://y)](http://x)", {"inline_links": False}, "![b](http://y)"),
         ('[`a[0]`](<a b> "title")', {"inline_links": False}, "`a[0]`"),
+        ("- a\n  - ![](http://y)\n- b", {"images": False}, "- a\n- b"),
         ("[1. Intro](http://x)", {"inline_links": False}, "1\\. Intro"),
         ("$5 [a](http://x) or 6$", {"inline_links": False}, "$5 a or 6$"),
         ("`[a](b)` \\[a](b) $[a](b)$", {"inline_links": False}, None),
