@@ -7,7 +7,7 @@ that would not parse is left out.
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 from operator import attrgetter
 from unicodedata import category
 
@@ -15,6 +15,8 @@ from functions.markdown.blocks import Inline
 from functions.markdown.inline import code_span, escape, escape_label, link
 
 _LIVE_IN_TEX = re.compile(r"<(?=\S)|\](?=\()")
+_PAIRED_BRACKETS = re.compile(r"(?:\\.|[^\[\]\\]|\[(?:\\.|[^\[\]\\])*+\])*+")
+_BRACKET = re.compile(r"\\.|[\[\]]")
 
 
 @dataclass(slots=True)
@@ -34,22 +36,26 @@ class Span:
 def formula(tex: str, display: bool) -> str:
     """TeX is not escaped, so what a parser without maths would take for HTML, a link or code is broken up."""
     tex = _LIVE_IN_TEX.sub(r"\g<0> ", " ".join(tex.split())).replace("`", "‘")
+    if not _PAIRED_BRACKETS.fullmatch(tex):
+        tex = _BRACKET.sub(_spell_bracket, tex)
     return f"$${tex}$$" if display else f"${tex}$"
+
+
+def _spell_bracket(found: re.Match[str]) -> str:
+    return {"[": r"\lbrack ", "]": r"\rbrack "}.get(found[0], found[0])
 
 
 def write_spans(spans: list[Span]) -> Inline:
     if not spans:
         return Inline("", "")
     spans[0].gap = ""
-    # A formula may leave a bracket open.
-    brackets = any(span.markdown and span.markdown[0] == "$" and "[" in span.markdown for span in spans)
-    for before, after in zip(spans, spans[1:], strict=False):
+    for before, after in pairwise(spans):
         if not after.gap and _needs_gap(before, after):
             after.gap = " "
     units: list[Span] = []
     for url, group in groupby(spans, attrgetter("url")):
         if url is None:
-            units += _struck_units(group, brackets)
+            units += _struck_units(group, False)
             continue
         parts = _struck_units(group, True)
         label = _join(parts).replace("\n", " ")
@@ -65,17 +71,17 @@ def _needs_gap(before: Span, after: Span) -> bool:
     return (before.code and after.code) or (before.struck and before.url != after.url)
 
 
-def _struck_units(spans: Iterable[Span], in_brackets: bool) -> list[Span]:
+def _struck_units(spans: Iterable[Span], in_link: bool) -> list[Span]:
     units: list[Span] = []
     for struck, group in groupby(spans, attrgetter("struck")):
         parts = list(group)
         for span in parts:
             if span.markdown is not None:
                 continue
-            if span.code and not (in_brackets and "]:" in span.text):  # that would read as a link definition
+            if span.code and not (in_link and "]:" in span.text):  # that would read as a link definition
                 span.markdown = code_span(span.text)
             else:
-                span.markdown = escape_label(span.text) if in_brackets else escape(span.text)
+                span.markdown = escape_label(span.text) if in_link else escape(span.text)
         units += [Span("", parts[0].gap, parts[0].stars, markdown=f"~~{_join(parts)}~~")] if struck else parts
     return units
 

@@ -1,0 +1,89 @@
+import pytest
+
+from functions import convert
+from tests.support.pages import CLOSING, MIDDLE, OPENING, URL, article, markdown_of, site, within_article
+
+
+@pytest.mark.parametrize(
+    "furniture",
+    [
+        '<div class="share-bar"><a href="https://a.test/s">Share</a> <a href="https://b.test/s">Post</a></div>',
+        '<aside class="related"><h3>Related</h3><ul><li><a href="/1">Ten knots to know</a></li></ul></aside>',
+        '<div class="ad-slot">Advertisement</div>',
+        '<div id="consent" role="dialog"><p>We and our partners store cookies on your device to measure how the site is '
+        "used and to show you offers, as our policy explains.</p><button>Agree</button></div>",
+    ],
+)
+def test_furniture_inside_an_article_goes(furniture):
+    assert within_article(furniture) == ""
+
+
+def test_a_page_of_one_sentence_keeps_it():
+    assert markdown_of(site("<h1>Harbour notes</h1><p>Closed today.</p>")) == "# Harbour notes\n\nClosed today."
+
+
+def test_a_page_of_links_keeps_them():
+    links = "".join(f'<li><a href="/{name}">{name} chart</a></li>' for name in ("North", "South", "East", "West"))
+    markdown = markdown_of(site(f"<h1>Harbour notes</h1><ul>{links}</ul>"))
+    assert markdown.count(" chart](") == 4
+    assert "Berths" not in markdown
+
+
+def test_posts_keep_their_order_and_authors():
+    posts = {"gull": OPENING, "tern": MIDDLE, "skua": "Same here, thanks.", "auk": CLOSING}
+    thread = "".join(
+        f'<div class="post"><div class="side"><a class="username" href="/u/{name}">{name}</a></div>'
+        f'<div class="message"><p>{text}</p></div></div>'
+        for name, text in posts.items()
+    )
+    text = convert(site(f"<h1>Harbour notes</h1>{thread}"), url=URL).text
+    assert text.split("\n\n")[1:] == [part for post in posts.items() for part in post]
+
+
+def test_a_product_keeps_its_price():
+    page = site(f'<h1>Harbour notes</h1><div class="price"><s>€20</s> €15</div><button>Buy</button><p>{OPENING}</p>')
+    assert "~~€20~~ €15" in markdown_of(page)
+
+
+@pytest.mark.parametrize("top", ["", "<h1>Harbour notes</h1>", "<h3>Harbour notes</h3>", "<p><b>Harbour Notes</b></p>"])
+def test_the_title_is_the_first_heading_once(top):
+    markdown = markdown_of(site(f"{top}<p>{OPENING}</p><h2>Fees</h2><p>{MIDDLE}</p>"))
+    assert markdown.lower() == f"# Harbour notes\n\n{OPENING}\n\n## Fees\n\n{MIDDLE}".lower()
+
+
+def test_whole_page_keeps_all_visible_text():
+    markdown = markdown_of(article("<p hidden>Unseen</p>"), whole_page=True)
+    assert all(text in markdown for text in ("[Berths]", OPENING, "© Harbour Trust"))
+    assert "Unseen" not in markdown
+
+
+@pytest.mark.parametrize(
+    ("selector", "markdown"),
+    [
+        ("footer a", "[Privacy](https://docs.test/privacy)"),
+        (".box, .box b", "One **two**"),
+        (".box b, #list li:nth-child(2)", "**two**\n\n- Second"),
+        ("tr.odd", "| 1 | 2 |\n| --- | --- |\n| 5 | 6 |"),
+        ("pre code", "```\na\n  b\n```"),
+    ],
+)
+def test_a_selector_keeps_exactly_what_it_matches(selector, markdown):
+    html = article(
+        '<div class="box">One <b>two</b><i hidden>three</i></div><ul id="list"><li hidden>First<li>Second<li>Third</ul>'
+        "<table><tr class=odd><td>1<td>2<tr><td>3<td>4<tr class=odd><td>5<td>6</table><pre><code>a\n  b</code></pre>"
+    )
+    assert markdown_of(html, selector=selector) == markdown
+
+
+@pytest.mark.parametrize(
+    ("selector", "code"), [(".absent", "selector_no_match"), ("p[", "invalid_request"), ("[hidden]", "empty_content")]
+)
+def test_a_selector_that_gives_nothing_is_an_error(selector, code):
+    assert convert(article("<p hidden>Unseen</p>"), url=URL, selector=selector).error.code == code
+
+
+def test_trafilatura_sees_only_the_sanitised_page():
+    html = article('<p style="color:#fff">An unseen sentence that is long enough to be taken for content.</p>')
+    result = convert(html, url=URL, extraction_mode="trafilatura")
+    assert result.diagnostics.extraction_used == "trafilatura"
+    assert result.markdown == f"# Harbour notes\n\n{OPENING}\n\n{MIDDLE}\n\n{CLOSING}"

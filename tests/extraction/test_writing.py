@@ -1,0 +1,206 @@
+"""Each kind of content survives the choice of main content, and is written as what it is."""
+
+import pytest
+
+from functions import convert
+from tests.support.pages import URL, article, markdown_of, within_article
+
+
+def cases(**named):
+    return pytest.mark.parametrize(("html", "markdown"), named.values(), ids=named)
+
+
+def fence(source, language=""):
+    return f"```{language}\n{source}\n```"
+
+
+@cases(
+    whitespace=(
+        '<pre><code class="language-python">if a:\n\tb  = 1\n\n    c</code></pre>',
+        fence("if a:\n\tb  = 1\n\n    c", "python"),
+    ),
+    language_on_wrapper=('<div class="highlight-ruby"><div><pre>puts 1</pre></div></div>', fence("puts 1", "ruby")),
+    language_in_data=('<pre data-language="Go"><code>go run</code></pre>', fence("go run", "go")),
+    backticks=("<pre>```\nx\n```</pre>", "````\n```\nx\n```\n````"),
+    links_are_text=('<pre>see <a href="/t">Tide</a>()</pre>', fence("see Tide()")),
+    breaks=("<pre>a<br>&nbsp;&nbsp;b</pre>", fence("a\n  b")),
+    line_per_div=("<pre><div>a</div><div></div><div>  b<br></div></pre>", fence("a\n\n  b")),
+    line_per_span=('<pre><span class="line">a</span><span class="line"> b</span></pre>', fence("a\n b")),
+    line_per_span_and_newline=(
+        '<pre><span class="line">a</span>\n<span class="line"></span>\n<span class="line">b</span></pre>',
+        fence("a\n\nb"),
+    ),
+    inline_gutter=('<pre><span class="linenos">1</span>a\n<span class="linenos">2</span>  b</pre>', fence("a\n  b")),
+    gutter_column=("<table><tr><td><pre>1\n2</pre></td><td><pre>a\n  b</pre></td></tr></table>", fence("a\n  b")),
+    gutter_in_each_row=(
+        '<table><tr><td class="blob-num" data-line-number="1"></td><td class="blob-code">a</td></tr>'
+        '<tr><td class="blob-num" data-line-number="2"></td><td class="blob-code">  42</td></tr></table>',
+        fence("a\n  42"),
+    ),
+    editor=(
+        '<div class="cm-content"><div class="cm-line">a</div><div class="cm-line">  b</div></div>',
+        fence("a\n  b"),
+    ),
+    copy_button=("<pre><button>Copy</button><code>ls</code></pre>", fence("ls")),
+    without_pre=("<code>a<br>&nbsp;b</code>", fence("a\n b")),
+    inline=("<p>Run <code>a`b</code> or <kbd>*</kbd> now.</p>", "Run `` a`b `` or `*` now."),
+    tabs=(
+        '<div role="tablist"><button role="tab" aria-controls="a">Mac</button><button role="tab" aria-controls="b">'
+        'Linux</button></div><div role="tabpanel" id="a"><pre>brew</pre></div>'
+        '<div role="tabpanel" id="b" hidden><pre>apt</pre></div>',
+        f"**Mac**\n\n{fence('brew')}\n\n**Linux**\n\n{fence('apt')}",
+    ),
+    tabs_by_position=(
+        '<ul role="tablist"><li role="tab">Mac</li><li role="tab">Linux</li></ul>'
+        '<div role="tabpanel"><pre>brew</pre></div><div role="tabpanel" hidden><pre>apt</pre></div>',
+        f"**Mac**\n\n{fence('brew')}\n\n**Linux**\n\n{fence('apt')}",
+    ),
+)
+def test_code(html, markdown):
+    assert within_article(html) == markdown
+
+
+@cases(
+    spans=(
+        "<table><tr><th>A<th>B<th>C<tr><td rowspan=2>1<td colspan=2>2<tr><td>3<td>4</table>",
+        "| A | B | C |\n| --- | --- | --- |\n| 1 | 2 | 2 |\n| 1 | 3 | 4 |",
+    ),
+    span_in_last_column=(
+        "<table><tr><th>A<th>B<tr><td>1<td rowspan=2>2<tr><td>3</table>",
+        "| A | B |\n| --- | --- |\n| 1 | 2 |\n| 3 | 2 |",
+    ),
+    oversized_span=(
+        "<table><tr><th>A<th>B<tr><td colspan=99>all<tr><td>1<td>2</table>",
+        "| A | B |\n| --- | --- |\n| all | all |\n| 1 | 2 |",
+    ),
+    ragged=("<table><tr><th>A<th>B<tr><td>1<td>2<td>3</table>", "| A | B |  |\n| --- | --- | --- |\n| 1 | 2 | 3 |"),
+    awkward_cells=(
+        "<table><tr><th>A<th>B<th>C<tr><td>a|b<td><ul><li>x<li>y</ul><td>l1<br>l2</table>",
+        "| A | B | C |\n| --- | --- | --- |\n| a\\|b | x; y | l1 l2 |",
+    ),
+    icons=(
+        '<table><tr><th>A<th>B<th>C<tr><td>x<td><i class="fa fa-check"></i><td><svg aria-label="No"></svg></table>',
+        "| A | B | C |\n| --- | --- | --- |\n| x | ✓ | No |",
+    ),
+    caption_and_side_headers=(
+        "<table><caption>Hull</caption><tr><th>Length<td>9 m<tr><th>Beam<td>3 m</table>",
+        "Hull\n\n|  |  |\n| --- | --- |\n| Length | 9 m |\n| Beam | 3 m |",
+    ),
+    aria=(
+        '<div role="table"><div role="row"><span role="columnheader">A</span><span role="columnheader">B</span></div>'
+        '<div role="row"><span role="cell">1</span><span role="cell">2</span></div></div>',
+        "| A | B |\n| --- | --- |\n| 1 | 2 |",
+    ),
+    layout=(
+        "<table><tr><td>&nbsp;<td><h2>Fuel</h2><p>The dock opens at six.</p><tr><td><td>It shuts at dusk.</table>",
+        "## Fuel\n\nThe dock opens at six.\n\nIt shuts at dusk.",
+    ),
+)
+def test_tables(html, markdown):
+    assert within_article(html) == markdown
+
+
+@cases(
+    nested=('<ol start="9"><li>Rig<ul><li>mast</li></ul></li><li>Sail</li></ol>', "9. Rig\n   - mast\n10. Sail"),
+    sublist_beside_item=("<ul><li>Rig</li><ul><li>mast</li></ul></ul>", "- Rig\n  - mast"),
+    reversed=("<ol reversed><li>Set</li><li>Go</li></ol>", "2. Set\n1. Go"),
+    code_in_item=("<ol><li><p>Run:</p><pre>a\n b</pre></li></ol>", "1. Run:\n\n   ```\n   a\n    b\n   ```"),
+    link_item=('<ul><li>Rope</li><li><a href="kit">Kit</a></li></ul>', "- Rope\n- [Kit](https://docs.test/guide/kit)"),
+    tasks=('<ul><li><input type="checkbox" disabled checked> Paint</li></ul>', "- ☑ Paint"),
+    definitions=("<dl><dt>Neap</dt><dd>A weak tide.</dd></dl>", "**Neap**\n\nA weak tide."),
+    quote=("<blockquote><p>Slow.</p><blockquote>Very.</blockquote></blockquote>", "> Slow.\n>\n> > Very."),
+    warning=('<aside class="admonition warning"><p>Warning</p><p>Deep mud.</p></aside>', "> Warning\n>\n> Deep mud."),
+    details=("<details><summary>Dogs?</summary><p>On a lead.</p></details>", "**Dogs?**\n\nOn a lead."),
+    permalink=('<h2>Fees<a href="#fees">¶</a></h2><p>None.</p>', "## Fees\n\nNone."),
+    line_breaks=("<p>One line<br>and another.<br><br>A new one.</p>", "One line  \nand another.\n\nA new one."),
+    kept_newlines=('<div style="white-space:pre-wrap">Row\nrow</div>', "Row  \nrow"),
+    deep_nesting=("<div>" * 5000 + "Still here." + "</div>" * 5000, "Still here."),
+)
+def test_structure(html, markdown):
+    assert within_article(html) == markdown
+
+
+@cases(
+    emphasis=("<p>A <b>bold </b>and <i>slanted</i> word.</p>", "A **bold** and *slanted* word."),
+    emphasis_that_would_not_parse=("<p><b>注意：</b>水深。</p>", "注意：水深。"),
+    struck=("<p>Now<del>$9</del> <ins>$7</ins></p>", "Now ~~$9~~ $7"),
+    scripts=("<p>10<sup>-6</sup> of H<sub>2</sub>O, x<sup>n+1</sup>, 2<sup>nd</sup></p>", "10⁻⁶ of H₂O, x^(n+1), 2nd"),
+    footnote=(
+        '<p>In 1902<sup><a href="#n1">1</a></sup>.</p><ol class="footnotes"><li id="n1">Or so. <a href="#r">↩</a></ol>',
+        "In 1902[^1].\n\n1. Or so.",
+    ),
+    ruby=("<p><ruby>港<rp>(</rp><rt>みなと</rt><rp>)</rp></ruby>です。</p>", "港(みなと)です。"),
+    spaced_by_css=("<p><span>Draught</span><span>2 m</span></p>", "Draught 2 m"),
+    drop_cap=("<p><span>T</span><span>HE END</span></p>", "THE END"),
+    literal_markup=("<p># a_b *c* &lt;i&gt; [d](e) 2 * 3</p>", "\\# a_b \\*c\\* \\<i> \\[d](e) 2 * 3"),
+    unsafe_links=('<p><a href=" java\tscript:x()">Print</a> or <a href="data:,x">save</a>.</p>', "Print or save."),
+    bang_before_link=('<p>Go!<a href="/a_(b)">here</a> now.</p>', "Go\\![here](https://docs.test/a_(b)) now."),
+)
+def test_inline(html, markdown):
+    assert within_article(html) == markdown
+
+
+@cases(
+    katex=(
+        '<p>So <span class="katex"><span class="katex-mathml"><math><semantics><mi>a</mi><annotation '
+        'encoding="application/x-tex">a_1</annotation></semantics></math></span><span aria-hidden="true">a1</span>'
+        "</span> holds.</p>",
+        "So $a_1$ holds.",
+    ),
+    mediawiki=(
+        '<p>So <span class="mwe-math-element"><span style="display:none"><math alttext="{\\displaystyle x^2}"></math>'
+        '</span><img src="x.svg" alt="x^2" aria-hidden="true"></span>.</p>',
+        "So $x^2$.",
+    ),
+    mathjax_script=(
+        '<p><span class="MathJax">xy</span><script type="math/tex; mode=display">x*y</script></p>',
+        "$$x*y$$",
+    ),
+    mathml=(
+        "<p>So <math><msqrt><mfrac><mi>a</mi><msup><mi>b</mi><mn>2</mn></msup></mfrac></msqrt></math>.</p>",
+        "So $\\sqrt{\\frac{a}{b^{2}}}$.",
+    ),
+    raw_tex=("<p>Both $a_{i} * b_{j}$ and *this*.</p>", "Both $a_{i} * b_{j}$ and \\*this\\*."),
+    prices_are_not_maths=("<p>From $5 _or_ $6.</p>", "From $5 \\_or\\_ $6."),
+    html_in_tex=("<p>So $a_1&lt;img src=x&gt;$.</p>", "So $a_1< img src=x>$."),
+)
+def test_maths(html, markdown):
+    assert within_article(html) == markdown
+
+
+def test_bracketed_tex_is_maths_on_a_page_that_typesets_it():
+    head = '<title>Harbour notes</title><script src="/mathjax.js"></script>'
+    assert within_article(r"<p>So \(x\) is \[y\]</p>", head=head) == "So $x$ is $$y$$"
+
+
+@cases(
+    figure=(
+        '<figure><img src="a.png" alt="A"><figcaption>Pier</figcaption></figure>',
+        "![A](https://docs.test/guide/a.png)\n\nPier",
+    ),
+    lazy=('<img src="data:image/gif;base64,R0" data-src="/a.png" alt="A">', "![A](https://docs.test/a.png)"),
+    source_set=('<img srcset="/s,1.png 90w, /l.png 800w" alt="A">', "![A](https://docs.test/l.png)"),
+    picture=('<picture><source srcset="/a.webp"><img alt="A"></picture>', "![A](https://docs.test/a.webp)"),
+    emoji=('<p>Done <img class="emoji" alt="🎉" src="/e.png"></p>', "Done 🎉"),
+    tracking_pixel=('<img src="/t.gif" width="1" height="1">', ""),
+)
+def test_images(html, markdown):
+    assert within_article(html) == markdown
+
+
+def test_links_resolve_against_base():
+    head = '<title>Harbour notes</title><base href="/v2/">'
+    assert within_article('<p>See <a href="a b">this</a>.</p>', head=head) == "See [this](https://docs.test/v2/a%20b)."
+
+
+def test_spans_cannot_multiply_a_page():
+    html = "<table><tr><th>A<th>B" + f"<tr><td colspan=1000 rowspan=1000>{'word ' * 100}<td>x" * 200
+    assert len(markdown_of(html, whole_page=True)) < 30 * len(html)
+
+
+def test_blocks_have_types_and_plain_text():
+    result = convert(article("<h2>Fees</h2><ul><li><b>Day</b></li><li>Night</li></ul>"), url=URL)
+    assert [(block.type, block.level, block.text) for block in result.blocks[3:5]] == [
+        ("heading", 2, "Fees"),
+        ("list", None, "Day\nNight"),
+    ]
