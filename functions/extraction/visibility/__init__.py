@@ -40,10 +40,7 @@ def remove_hidden(tree: LexborHTMLParser, removed: Removed, *, rendered: bool) -
 
 def _remove(entry: Hidden) -> list[str]:
     node = entry.element.node
-    if entry.parts:
-        texts = [" ".join([part.text() for part in entry.parts])]
-    else:
-        texts = readings(node)
+    texts = [" ".join([part.text() for part in entry.parts])] if entry.parts else readings(node)
     if node.tag in ("td", "th") and entry.how != "undisplayed" and not entry.parts:
         node.inner_html = ""  # the cell keeps its place in the row
     else:

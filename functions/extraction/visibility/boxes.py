@@ -58,7 +58,9 @@ def opacity(style: Style) -> float:
 def transformation(style: Style) -> tuple[float, float, float]:
     """The smaller of its scales, and its shifts across and down."""
     scale, across, down = _number(style.get("zoom", ""), 1, 1) or 1, 0.0, 0.0
-    steps = [(name, split(style[name])) for name in ("translate", "scale") if name in style]
+    steps: list[tuple[str, list[str]]] = [
+        (name, split(style[name])) for name in ("translate", "scale") if name in style
+    ]
     if len(turn := split(style.get("rotate", ""))) == 2:
         steps.append(("rotate" + turn[0], turn[1:]))
     steps += [(name, split(inside, ",")) for name, inside in map(call, split(style.get("transform", "")))]
@@ -71,9 +73,9 @@ def transformation(style: Style) -> tuple[float, float, float]:
             # A percentage is of its own size, which may be small: only many of them are sure to leave the window.
             across, down = across + _number(x, whole=WIDTH / 2), down + _number(y, whole=HEIGHT / 8)
         elif (name, len(parts)) in (("matrix", 6), ("matrix3d", 16)):
-            a, b, c, d, x, y = (_number(parts[at]) for at in (range(6) if name == "matrix" else (0, 1, 4, 5, 12, 13)))
+            a, b, c, d, e, f = (_number(parts[at]) for at in (range(6) if name == "matrix" else (0, 1, 4, 5, 12, 13)))
             scale *= abs(a * d - b * c) / (max(math.hypot(a, b), math.hypot(c, d)) or 1)
-            across, down = across + x, down + y
+            across, down = across + e, down + f
         elif name in ("rotatex", "rotatey"):
             facing = math.cos(_radians(parts[0]))
             scale *= max(facing, 0) if style.get("backface-visibility") == "hidden" else abs(facing)

@@ -5,11 +5,13 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from functions.extraction.visibility.declarations import INHERITING, Style, longhands, parse
+from functions.extraction.visibility.declarations import INHERITING, Style, longhands, parse, topic_pattern
 from functions.extraction.visibility.elements import Element, Page, signature
 from functions.extraction.visibility.selectors import Selector
 from functions.extraction.visibility.sheets import Rule, Sheet, as_body, names_in, outline
 from functions.extraction.visibility.syntax import ESCAPE, closing, split, unescape, without_comments
+
+UNDISPLAYED_TAGS = ("dialog", "datalist", "noembed", "noframes", "rp")
 
 _COMBINATOR = re.compile(r"[\s>+~]")
 _TAG = re.compile(r"[-\w]++(?!\\)")
@@ -30,7 +32,7 @@ class _Bucket:
 
 
 class Cascade:
-    """A question names its `topic`, a word that the declarations of interest contain, and only such rules are read."""
+    """Each question has a topic, and only the rules and declarations on that topic are read for it."""
 
     def __init__(self, page: Page, sheet: Sheet) -> None:
         self._page = page
@@ -38,7 +40,7 @@ class Cascade:
         self._selectors: dict[str, Selector] = {}
         self._indexes: dict[str, dict[str, _Bucket]] = {}
         self._merged: dict[tuple[object, ...], Style] = {}
-        self._styles: dict[Element, Style] = {}
+        self._styles: dict[tuple[Element, str], Style] = {}
         self._resolved: dict[int, Style] = {}
         self._variables: dict[str, dict[Element, str | None]] = {}
 
@@ -47,11 +49,11 @@ class Cascade:
             self._selectors[text] = Selector(text, self._page)
         return self._selectors[text]
 
-    def style(self, element: Element) -> Style:
+    def style(self, element: Element, topic: str) -> Style:
         """What wins on the element itself, with variables filled in. A property that it inherits is absent."""
-        style = self._styles.get(element)
+        style = self._styles.get((element, topic))
         if style is None:
-            declared = self._declarations(element, "")
+            declared = self._declarations(element, topic)
             style = self._resolved.get(id(declared))
             if style is None:
                 style = self._resolve(declared, element)
@@ -59,7 +61,7 @@ class Cascade:
                     self._animate(style, element)
                 if not any("var(" in value for value in declared.values()):
                     self._resolved[id(declared)] = style
-            self._styles[element] = style
+            self._styles[element, topic] = style
         return style
 
     def value(self, element: Element, name: str) -> str | None:
@@ -105,8 +107,9 @@ class Cascade:
     def _index(self, topic: str) -> dict[str, _Bucket]:
         if topic not in self._indexes:
             index = self._indexes[topic] = defaultdict(_Bucket)
+            mentions = topic_pattern(topic).search
             for rule in self._sheet.rules:
-                if topic in rule.body or "\\" in rule.body:
+                if mentions(rule.body):
                     for text in rule.selectors:
                         key, names = _filing(text)
                         index[key].shared.append((names, text, rule))
@@ -180,7 +183,7 @@ def _filing(selector: str) -> tuple[str, int]:
     """A key that every element it matches has, and the signature of the names that it or its ancestors must have."""
     bare = outline(selector).strip()
     if "\\" in bare:
-        bare = re.sub(ESCAPE, lambda match: f"\\{ord(unescape(match[0])):06x}", bare)
+        bare = re.sub(ESCAPE, lambda match: f"\\{ord(unescape(match[0])[0]):06x}", bare)
     subject = _COMBINATOR.split(bare)[-1]
     own = names_in(subject)
     names = signature(own if "+" in bare or "~" in bare else names_in(bare))
@@ -194,11 +197,10 @@ def _defaults(element: Element) -> Style:
     """What a browser's own stylesheet and the presentational attributes say."""
     attributes, tag = element.attributes, element.tag
     style: Style = {}
+    is_closed = "popover" in attributes or tag in UNDISPLAYED_TAGS
     if "hidden" in attributes and element.get("hidden").lower() == "until-found":
         style["content-visibility"] = "hidden"
-    elif "hidden" in attributes or (("popover" in attributes or tag == "dialog") and "open" not in attributes):
-        style["display"] = "none"
-    elif tag in ("datalist", "noembed", "noframes", "rp"):
+    elif "hidden" in attributes or (is_closed and "open" not in attributes):
         style["display"] = "none"
     if tag == "a" and "href" in attributes:
         style["color"] = "#00e"

@@ -24,7 +24,8 @@ def compose(tree: LexborHTMLParser) -> None:
         roots = [node for node in templates if (node.attrs.get("shadowrootmode") or "").lower() in ("open", "closed")]
         if not roots:
             break
-        for hosts, root in enumerate(roots, hosts + 1):  # noqa: B020
+        for root in roots:
+            hosts += 1
             _attach_shadow(root, hosts)
         templates = tree.tags("template")
 
@@ -54,7 +55,8 @@ def _place_segments(tree: LexborHTMLParser, placeholders: dict[str, LexborNode])
 
 def _fallback(placeholder: LexborNode) -> list[LexborNode]:
     """What stands between a boundary's placeholder and its closing comment."""
-    nodes, depth, node = [], 0, placeholder.next
+    nodes: list[LexborNode] = []
+    depth, node = 0, placeholder.next
     while node is not None:
         mark = node.comment_content if node.is_comment_node else None
         if mark == "/$" and not depth:

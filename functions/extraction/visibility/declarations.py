@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from functions.extraction.visibility.colours import colour
 from functions.extraction.visibility.lengths import FONT_SIZE, length
@@ -38,6 +38,23 @@ _DISPLAY = re.compile(
 )
 
 
+BOX_TOPIC = (
+    "display|visib|content-|position|opacity|overflow|top|right|bottom|left|inset|margin|padding|width|height|m[ia][nx]-"
+    "|inline-|block-|transform|translate|scale|rotate|zoom|filter|clip|mask|anim|contain|float|backface"
+)
+INK_TOPIC = (
+    "color|background|font(?!-[fw])|text-(?:fill|shadow|stroke|indent)|white-|position|opacity|filter|transform|scale"
+    "|zoom|anim"
+)
+"""A topic is a pattern for the starts of the property names that a question needs."""
+
+
+@cache
+def topic_pattern(topic: str) -> re.Pattern[str]:
+    """Finds a declaration on the topic, or one whose name is escaped and so might be."""
+    return re.compile(rf";\s*+(?:(?:-webkit-)?(?:{topic})|[-\w]*+\\)")
+
+
 def _one_of(*keywords: str) -> Callable[[str], bool]:
     return lambda value: value in keywords
 
@@ -65,18 +82,19 @@ _VALID: dict[str, Callable[[str], object]] = {
     **dict.fromkeys(("transform", "translate", "scale", "rotate", "zoom", "filter", "clip", "clip-path"), bool),
     **dict.fromkeys(("background-image", "background-clip", "text-shadow", "text-stroke", "mask-image"), bool),
     **dict.fromkeys(("animation", "animation-name", "animation-fill-mode", "animation-iteration-count"), bool),
-    **dict.fromkeys(("transition", "white-space", "line-height", "contain", "float", "backface-visibility"), bool),
+    **dict.fromkeys(("white-space", "contain", "float", "backface-visibility"), bool),
     "color-scheme": bool,
 }
 
 
 @lru_cache(maxsize=512)
 def parse(body: str, topic: str = "") -> tuple[Style, Style]:
-    """The normal and the `!important` declarations of a lower-case block that mention `topic`. They are shared."""
+    """The normal and the `!important` declarations of a lower-case block on a topic. They are shared."""
     normal: Style = {}
     important: Style = {}
+    is_wanted = topic_pattern(topic).match
     for declaration in split(body, ";"):
-        if topic in declaration or "\\" in declaration:
+        if is_wanted(";" + declaration):
             style, marked = _declaration(declaration)
             (important if marked else normal).update(style)
     return normal, important

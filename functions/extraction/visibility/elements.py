@@ -1,11 +1,15 @@
 """An index of a page's elements, and a view of each that is built only when something asks about it."""
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from functions.model.errors import FetchError
+
+PLAIN_NAME = re.compile(r"[a-z][-\w]*+", re.ASCII)
+"""A tag or attribute name that is safe in a query."""
 
 _TESTS_PER_PAGE, _TESTS_PER_ELEMENT = 500_000, 50
 """A large real page needs some thousands of selector tests, but rules × elements has no bound of its own."""
@@ -76,17 +80,16 @@ class Page:
             self.named["#" + name] = nodes
 
     def has(self, key: str) -> bool:
-        return key in self.named or (key[0] == "@" and (key in _EVERYWHERE or self._has_attribute(key[1:])))
-
-    def _has_attribute(self, name: str) -> bool:
-        return name.isascii() and "\\" not in name and name[:1].isalpha() and bool(self.find(f"[{name}]"))
+        if key[0] != "@":
+            return key in self.named
+        return key in _EVERYWHERE or bool(PLAIN_NAME.fullmatch(key, 1) and self.find(f"[{key[1:]}]"))
 
     def values(self, attribute: str) -> dict[str, list[LexborNode]]:
         """The nodes that have an attribute, by its value."""
         if attribute not in self._values:
             groups = self._values[attribute] = {}
             for node in self.tree.css(f"[{attribute}]"):
-                groups.setdefault(node.attrs.get(attribute) or "", []).append(node)
+                groups.setdefault(node.attrs[attribute] or "", []).append(node)
         return self._values[attribute]
 
     def find(self, query: str) -> list[LexborNode]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functions.extraction.visibility.boxes import FAINTEST, SMALLEST_SCALE, is_indented_away, opacity, transformation
 from functions.extraction.visibility.cascade import Cascade
 from functions.extraction.visibility.colours import BLACK, CLEAR, WHITE, Colour, blends, colour, over
-from functions.extraction.visibility.declarations import FONT_KEYWORDS, Style
+from functions.extraction.visibility.declarations import FONT_KEYWORDS, INK_TOPIC, Style
 from functions.extraction.visibility.elements import Element, Page
 from functions.extraction.visibility.lengths import FONT_SIZE, length
 
@@ -89,11 +89,13 @@ class Ink:
         return paint
 
     def _inherit(self, outer: _Paint, element: Element) -> _Paint:
-        style, paint = self._cascade.style(element), _Paint(**vars(outer))
+        style, paint = self._cascade.style(element, INK_TOPIC), _Paint(**vars(outer))
         if "font-size" in style:
             rem = FONT_SIZE if element.tag == "html" else outer.rem
             size = length(FONT_KEYWORDS.get(style["font-size"], style["font-size"]), outer.size, outer.size, rem)
             paint.size = FONT_SIZE if size is None else size
+            if element.tag in ("html", "body") and self._unseen_styles and paint.size < SMALLEST_TYPE:
+                paint.size = FONT_SIZE  # a base for the rules that we lack
             if element.tag == "html":
                 paint.rem = max(paint.size, outer.rem) if self._unseen_styles else paint.size
         # What hides a box outright has either removed it or been found to be temporary.

@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from functions.extraction.visibility.boxes import Concealment, concealment
 from functions.extraction.visibility.cascade import Cascade
 from functions.extraction.visibility.conditions import media_matches
+from functions.extraction.visibility.declarations import BOX_TOPIC
 from functions.extraction.visibility.elements import Element, Page, is_covered
 from functions.extraction.visibility.ink import Ink
 from functions.extraction.visibility.reveals import Reveals, is_furniture, is_the_content
@@ -38,6 +39,7 @@ class Judge:
         for css in [_CONVENTIONS, *styles] if unseen else styles:
             sheet.read(css)
         self._rendered = rendered
+        self._unseen_styles = unseen
         self._cascade = Cascade(page, sheet)
         self._ink = Ink(page, self._cascade, unseen_styles=unseen)
         self._reveals = Reveals(page, self._cascade, rendered=rendered, unseen_styles=unseen)
@@ -57,7 +59,7 @@ class Judge:
             waiting = [entry.element for entry in found if self._may_be_the_content(entry)]
             largest = max(waiting, key=lambda element: len(element.node.text()), default=None)
             gone = {entry.element.node.mem_id for entry in found if not entry.parts}
-            if largest is None or body is None or not is_the_content(largest.node, body, gone):
+            if largest is None or body is None or not is_the_content(largest.node, body, gone | {largest.node.mem_id}):
                 break
             spared.add(largest)
             found = self._find(spared)
@@ -66,6 +68,8 @@ class Judge:
     def _may_be_the_content(self, entry: Hidden) -> bool:
         if entry.how == "aria":  # set on a whole app while a dialog is open
             return True
+        if entry.how == "ink":
+            return self._unseen_styles
         waits = not self._rendered and entry.how in ("undisplayed", "transparent", "invisible", "collapsed")
         return waits and not is_furniture(entry.element)
 
@@ -79,7 +83,12 @@ class Judge:
             how = self._concealment(element)
             if how and (element in spared or self._reveals.is_revealed(element, how, self)):
                 how = None
-            if how is None and self._suspects[element] & INK and self._ink.is_unreadable(element):
+            if (
+                how is None
+                and element not in spared
+                and self._suspects[element] & INK
+                and self._ink.is_unreadable(element)
+            ):
                 how = "ink"
             if how is None:
                 continue
@@ -88,7 +97,9 @@ class Judge:
                 if (element, how) in walked:
                     continue
                 entry.parts, shows = self._hidden_parts(element, how, walked)
-                if not shows and element.tag not in ("html", "body", "td", "th"):
+                if element.tag in ("html", "body") and (self._unseen_styles or not shows):
+                    continue  # no site means to be blank
+                if not shows and element.tag not in ("td", "th"):
                     entry.parts = []
                 elif not entry.parts:
                     continue
@@ -105,7 +116,7 @@ class Judge:
             if kinds & DISPLAY and self._cascade.value(element, "display") == "none":
                 how = "undisplayed"
             elif kinds & BOX:
-                style = self._cascade.style(element)
+                style = self._cascade.style(element, BOX_TOPIC)
                 case = id(style), element.tag
                 if case not in self._by_style:
                     self._by_style[case] = concealment(style, element.tag)

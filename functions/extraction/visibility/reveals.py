@@ -5,19 +5,20 @@ control, a visible peer, a script, or a page that is empty without it.
 """
 
 import re
-from collections.abc import Container
+from collections.abc import Callable, Container
 from functools import cached_property
 
 from selectolax.lexbor import LexborNode
 
 from functions.extraction.visibility.boxes import Concealment
 from functions.extraction.visibility.cascade import Cascade
+from functions.extraction.visibility.declarations import BOX_TOPIC
 from functions.extraction.visibility.elements import Element, Page
 
 _POINTERS = ("aria-controls", "data-target", "data-bs-target", "data-tab", "data-toggle-target")
 _CONTROLS = ",".join([*[f"[{name}]" for name in _POINTERS], "a[href^='#']:is([role],[data-toggle],[data-bs-toggle])"])
 _PANEL = re.compile(
-    r"(?<![a-z])(?:tab(?!le|oo|ind)|toggle|answer|panel|more(?![a-z])|full-?(?:text|desc|content|review))"
+    r"(?<![a-z])(?:tab(?!le|oo|ind)|toggle|answer|panel|(?:more|less)(?![a-z])|full-?(?:text|desc|content|review))"
     r"|accordi|collaps|faq|expand|spoiler|read-?more|show-?more|disclosure|tabs|tab-?(?:pane|content|item)"
 )
 _SLIDE = re.compile(r"carousel|slide|swiper|slick|splide|glide|flickity|owl-|testimonial|gallery")
@@ -54,6 +55,7 @@ _NOT_PROSE = {
     "template",
 }
 _LEAST_CONTENT = 200
+_LONGEST_LABEL = 300
 
 
 class Reveals:
@@ -74,15 +76,15 @@ class Reveals:
             return True
         if not self._rendered and self._awaits_what_we_lack(element, how):
             return True
-        if is_furniture(element):
+        if how == "clipped" or is_furniture(element):
             return False
         if how != "aria" and _SLIDE.search(element.label) and self._is_slide(element, hidden):
             return True
-        return how not in ("clipped", "offscreen") and self._is_panel(element, hidden)
+        return how != "offscreen" and self._is_panel(element, hidden)
 
     def _is_drawn(self, element: Element, hidden: Container[Element]) -> bool:
         """`aria-hidden` on a picture, a tick, a price, or the visible twin of a text for screen readers."""
-        text = element.node.text()
+        text = element.node.text().strip()
         if len(text) < 24 and not _WORD.search(text):
             return True
         words = text.split()
@@ -94,9 +96,9 @@ class Reveals:
 
     def _makes_an_entrance(self, element: Element, how: Concealment) -> bool:
         """Fade-ins, most of which wait for scrolling and so are still hidden in a rendered page."""
-        style = self._cascade.style(element)
         if element.tag == "img":
             return how == "transparent"
+        style = self._cascade.style(element, BOX_TOPIC)
         if self._unseen_styles and "forwards" in style.get("animation", ""):
             return True
         if not self._is_scripted or is_furniture(element):
@@ -144,22 +146,28 @@ class Reveals:
         family = list(element.lineage(3))
         if any(map(is_furniture, family)):
             return False
-        named = any(_PANEL.search(other.label) for other in family)
-        if (
-            _PANEL.search(element.label)
-            or (named and element.tag in ("div", "section"))
-            or _SLIDE.search(element.label)
-        ):
-            if self._has_peer(element, hidden):
-                return True
-        beside = [self._page.previous(element), self._page.following(element)]
-        if element.parent and not all(beside):
-            beside += [None if beside[0] else self._page.previous(element.parent)]
-            beside += [None if beside[1] else self._page.following(element.parent)]
-        for at, other in enumerate(beside):
-            if other and self._is_usable(other, hidden) and _opens(other, named=named and at % 2 == 0):
-                return True
-        return False
+        named = self._is_interactive and any(_PANEL.search(other.label) for other in family)
+        if named and (element.tag == "div" or _PANEL.search(element.label)) and self._has_peer(element, hidden):
+            return True
+        above, below = self._beside(element, self._page.previous), self._beside(element, self._page.following)
+        opens = above and (_opens(above, named=named) or self._is_one_of_many(element, above))
+        if above and opens and self._is_usable(above, hidden):
+            return True
+        return bool(below and self._is_usable(below, hidden) and _opens(below, named=False))
+
+    def _beside(self, element: Element, step: Callable[[Element], Element | None]) -> Element | None:
+        """Its neighbour, or that of the wrappers around it."""
+        return next(filter(None, map(step, element.lineage(3))), None)
+
+    def _is_one_of_many(self, element: Element, above: Element) -> bool:
+        """An accordion with generated class names: a row of like items, each a short label over a hidden body."""
+        names = (element.get("class"), above.get("class"))
+        return (
+            all(len(self._page.values("class").get(name, ())) >= 3 for name in names)
+            and names[0] != names[1]
+            and self._is_scripted
+            and len(above.node.text(strip=True)) < min(_LONGEST_LABEL, len(element.node.text(strip=True)))
+        )
 
     def _is_usable(self, control: Element, hidden: Container[Element]) -> bool:
         return not any(other in hidden for other in control.lineage(2)) and bool(
@@ -197,6 +205,11 @@ class Reveals:
     @cached_property
     def _is_scripted(self) -> bool:
         return self._rendered or self._unseen_styles or self._page.tree.css_first("script") is not None
+
+    @cached_property
+    def _is_interactive(self) -> bool:
+        """A widget needs a script, or a check box for its styles to follow."""
+        return self._is_scripted or bool(self._page.find("input,button"))
 
     @cached_property
     def _first_frames(self) -> set[str]:
@@ -245,7 +258,7 @@ def _kinds(element: Element) -> list[str]:
 def _opens(control: Element, *, named: bool) -> bool:
     """Whether it looks like what a reader clicks to open its neighbour. `named` is for one above a likely panel."""
     text = control.node.text(strip=True)
-    if len(text) > 300:
+    if len(text) > _LONGEST_LABEL:
         return False
     if named and (control.tag in _TRIGGER_TAGS or _TRIGGER.search(control.label)):
         return True

@@ -7,7 +7,7 @@ from functools import cache
 
 from selectolax.lexbor import LexborNode
 
-from functions.extraction.visibility.elements import Element, Page
+from functions.extraction.visibility.elements import PLAIN_NAME, Element, Page
 from functions.extraction.visibility.syntax import IDENT, STRING, closing, split, unescape
 
 Test = Callable[[Element], bool]
@@ -18,7 +18,6 @@ _PART = re.compile(
     rf"|:(?P<pseudo>{IDENT})(?P<bracket>\()?"
     rf"|\[\s*+(?P<attribute>{IDENT})\s*+(?:(?P<sign>[~|^$*]?=)\s*+(?P<value>{STRING}|{IDENT})\s*+(?P<flag>[iIsS])?\s*+)?\]"
 )
-_PLAIN_NAME = re.compile(r"[a-z][-\w]*+", re.ASCII)
 _NTH = re.compile(r"(?:([-+]?)(\d{0,9})n)?([-+]?\d{1,9})?")
 _POSITION = re.compile(r"(first|last|only|nth|nth-last)-(child|of-type)")
 _COMPARE: dict[str, Callable[[str, str], bool]] = {
@@ -85,7 +84,7 @@ class Selector:
             return []
         page, subject = self._page, self._compounds[-1]
         nodes = self._named(subject)
-        tag = next((key for key in subject.keys if _PLAIN_NAME.fullmatch(key)), "*")
+        tag = next((key for key in subject.keys if PLAIN_NAME.fullmatch(key)), "*")
         if nodes is None and subject.options:
             nodes = [node for option in subject.options for node in option.reach()]
         # Something on the left may be rarer than the subject: look only inside it, or beside it.
@@ -199,7 +198,7 @@ class Selector:
             return [node for value, nodes in groups.items() if compare(fold(value), wanted) for node in nodes]
 
         compound.tests.append(lambda element: name in element.attributes and compare(fold(element.get(name)), wanted))
-        if _PLAIN_NAME.fullmatch(name):
+        if PLAIN_NAME.fullmatch(name):
             compound.attribute = having
 
     def _pseudo_class(self, name: str, argument: str, compound: _Compound) -> bool:

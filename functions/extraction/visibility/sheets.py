@@ -132,7 +132,9 @@ class Sheet:
             first = _FIRST_NAME.match(selector)
             if first is None or first[1] in names:
                 bare = outline(selector)
-                if not _NEVER.search(bare) and all(map(self._page.has, names_in(bare))):
+                if ":" in bare and _NEVER.search(bare):
+                    continue
+                if all(map(self._page.has if "@" in bare else names.__contains__, names_in(bare))):
                     selectors.append(selector)
         return selectors
 

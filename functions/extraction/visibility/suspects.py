@@ -7,7 +7,7 @@ from functools import cached_property
 from selectolax.lexbor import LexborNode
 
 from functions.extraction.visibility.boxes import concealment, is_indented_away, opacity, transformation
-from functions.extraction.visibility.cascade import Cascade, inline_body
+from functions.extraction.visibility.cascade import UNDISPLAYED_TAGS, Cascade, inline_body
 from functions.extraction.visibility.colours import BLACK, WHITE, Colour, blends, colour
 from functions.extraction.visibility.declarations import Style, parse
 from functions.extraction.visibility.elements import Element, Page
@@ -36,7 +36,7 @@ _MOST_READINGS = 24
 _MOST_COLOURS = 256
 _PHRASE, _SENTENCE = 16, 40
 _FEW_RULES = 80
-_UNDISPLAYED = "[hidden],[popover],dialog,datalist,noembed,noframes,rp"
+_UNDISPLAYED = ",".join(["[hidden]", "[popover]", *UNDISPLAYED_TAGS])
 _COLOURED = "font[color],[bgcolor],body[text]"
 _WORST_CASE = {"position": "fixed", "overflow-x": "hidden", "backface-visibility": "hidden", "white-space": "nowrap"}
 
@@ -54,7 +54,7 @@ def find_suspects(page: Page, sheet: Sheet, cascade: Cascade, *, unseen_styles: 
                     suspects[element] = suspects.get(element, 0) | kinds
 
     add(page.find(_UNDISPLAYED), DISPLAY)
-    add(page.find("[hidden=until-found i]"), BOX)
+    add([node for node in page.find(_UNDISPLAYED) if node.attrs.get("hidden")], BOX)
     add(page.find("[aria-hidden=true i]"), ARIA)
     add(page.find(_COLOURED), INK)
     # In a whole site's styles nearly every colour is also some background, mostly on menus and buttons.

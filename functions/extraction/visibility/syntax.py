@@ -7,7 +7,8 @@ IDENT = rf"(?:[-\w]++|[^\x00-\x7f]|{ESCAPE})++"
 STRING = r""""(?:[^"\\\n]++|\\[\s\S])*+"?|'(?:[^'\\\n]++|\\[\s\S])*+'?"""
 
 _ESCAPE = re.compile(ESCAPE)
-_OPAQUE = re.compile(rf"""{STRING}|/\*[\s\S]*?(?:\*/|\Z)|\((?<=url\()[^)"']*+|\\[{{}}"'/]""")
+_HARMLESS = r"""[^"'/(\\]++|"[^"\\\n{}]*+"|'[^'\\\n{}]*+'|/(?!\*)|\((?<!url\()|\\[^{}]"""
+_OPAQUE = re.compile(rf"""((?:{_HARMLESS})*+)(?:/\*[\s\S]*?(?:\*/|\Z)|({STRING}|\([^)"']*+|\\.?)|\Z)""")
 _SPANS_PARTS = re.compile(r"""\([^()\0]*+[(\0]|\[[^\[\]\0]*+[\[\0]|["'\\]""")
 _PUNCTUATION = re.compile(rf"{STRING}|\\.|[()\[\],;]|\s+")
 
@@ -18,8 +19,7 @@ def without_comments(css: str) -> str:
 
 
 def _defuse(match: re.Match[str]) -> str:
-    text = match[0]
-    return "" if text[0] == "/" else text.replace("{", "_").replace("}", "_")
+    return match[1] + (match[2] or "").replace("{", "_").replace("}", "_")
 
 
 def unescape(text: str) -> str:
@@ -36,7 +36,8 @@ def _character(match: re.Match[str]) -> str:
 def split(text: str, separator: str | None = None) -> list[str]:
     """Like `str.split` on a comma, a semicolon or white space, but not inside brackets or strings."""
     parts = text.split(separator)
-    if not _SPANS_PARTS.search("\0".join(parts) + "\0"):
+    flat = not ("(" in text or "[" in text or '"' in text or "'" in text or "\\" in text)
+    if flat or not _SPANS_PARTS.search("\0".join(parts) + "\0"):
         return parts
     parts, start, depth = [], 0, 0
     for match in _PUNCTUATION.finditer(text):

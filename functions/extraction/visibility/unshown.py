@@ -19,9 +19,7 @@ def markup_texts(root: LexborNode) -> list[str]:
     while waiting:
         root = waiting.pop()
         texts += [node.comment_content or "" for node in root.traverse() if node.is_comment_node]
-        for node in root.css("[alt],[title],[aria-label]"):
-            attributes = node.attrs
-            texts += [attributes.get(name) or "" for name in _LABELS]
+        texts += [node.attrs[name] or "" for name in _LABELS for node in root.css(f"[{name}]")]
         fragments = root.template_fragments()
         texts += [text for fragment in fragments for text in readings(fragment)]
         waiting += fragments
@@ -70,7 +68,7 @@ def settle_noscripts(tree: LexborHTMLParser, hidden: Container[int], *, may_unwr
 def _lazy_placeholder(noscript: LexborNode) -> LexborNode | None:
     """The image beside it, if that names no file of its own."""
     for step in ("prev", "next"):
-        node = getattr(noscript, step)
+        node: LexborNode | None = getattr(noscript, step)
         if node is not None and node.is_empty_text_node:
             node = getattr(node, step)
         if node is not None and node.tag == "img":

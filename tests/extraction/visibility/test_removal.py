@@ -100,15 +100,15 @@ def test_rules_that_all_need_testing_on_all_elements_are_refused():
         run(f"<style>{css}</style>" + "<p>x</p>" * 800)
 
 
-PIECES = (
-    "{ } ( ) [ ] ; : , \\ \" ' /* & > + ~ * / - % # . .a p 0 1e999 -9999px none var( --a calc( rgb( oklch( color-mix( "
-    "@media @layer @scope @supports @keyframes :not( :has( :nth-child( display: color: font: transform: scale( scale: "
-    "matrix( rotatex( translate: clip-path: polygon( inset( clip: margin: opacity: background: animation: \\0 \\ffffff"
-).split()
+PIECES = r"""
+{ } ( ) [ ] ; : , \ " ' /* & > + ~ * / - % # . .a p 0 1e999 -9999px none var( --a calc( rgb( oklch( color-mix(
+@media @layer @scope @supports @keyframes :not( :has( :nth-child( display: color: font: transform: scale( scale:
+matrix( rotatex( translate: clip-path: polygon( inset( clip: margin: opacity: background: animation: \0 \ffffff
+"""
 
 
 @settings(max_examples=200, derandomize=True, deadline=None)
-@given(st.lists(st.sampled_from([*PIECES, " "]), max_size=12).map("".join))
+@given(st.lists(st.sampled_from([*PIECES.split(), " "]), max_size=12).map("".join))
 def test_broken_css_does_no_harm(css):
     text, _ = run(f"<style>{css}{{opacity:0}}</style><style>.a{{{css}}}</style><p class=a>x</p><!-- {SENTENCE} -->")
     assert text in ("x", "")

@@ -17,6 +17,7 @@ SCRIPT = "<script src=/app.js></script>"
         '<div><span style="display:none">§</span><button>Read more</button></div>',
         "<div class=slide>One</div><div class=slide aria-hidden=true hidden>§</div>",
         '<div class=swiper-wrapper style="transform:translateX(-3000px)"><p class=slide>§<p class=slide>Two</div>',
+        "<div><p class=x1>Why?</p><div class=x2 hidden>§</div></div>" * 3,
         "<details><summary>Why?</summary>§</details>",
         '<p data-aos=fade-up style="opacity:0">§</p>',
         '<p style="opacity:0;transform:translateY(20px)">§</p>' * 2,
@@ -70,3 +71,8 @@ def test_white_text_is_kept_where_a_stylesheet_may_darken_its_ground():
 
 def test_symbols_hidden_only_from_screen_readers_are_kept():
     assert run("<p><span aria-hidden=true>✓</span> <span aria-hidden=true>$19.99</span>")[0] == "✓ $19.99"
+
+
+@pytest.mark.parametrize("css", ["html{font-size:1px}", "body{color:#fff}", "main{color:#fff}"])
+def test_base_styles_do_not_blank_a_page_whose_stylesheet_is_missing(css):
+    assert "library reopens" in run(f"{LINK}<style>{css}</style><main>{PROSE}</main>")[0]
