@@ -6,12 +6,15 @@ they still take work once the main thread has ended, as a caller's own threads m
 
 import asyncio
 import threading
-from collections.abc import Callable
+from collections.abc import AsyncGenerator, Callable, Iterable
 from concurrent.futures import Future
+from contextlib import suppress
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+
+_READ_AHEAD = 64
 
 
 async def in_daemon_thread(call: Callable[[], T]) -> T:
@@ -19,6 +22,38 @@ async def in_daemon_thread(call: Callable[[], T]) -> T:
     future: Future[T] = Future()
     threading.Thread(target=_settle, args=(call, future), daemon=True).start()
     return await asyncio.wrap_future(future)
+
+
+async def iterate_in_daemon_thread(items: Iterable[T]) -> AsyncGenerator[T]:
+    """For an iterator that may block, as standard input does."""
+    loop, room, wanted = asyncio.get_running_loop(), threading.Semaphore(_READ_AHEAD), True
+    queue: asyncio.Queue[tuple[T] | Exception | None] = asyncio.Queue()
+
+    def send(message: tuple[T] | Exception | None) -> None:
+        with suppress(RuntimeError):  # the loop has closed meanwhile
+            loop.call_soon_threadsafe(queue.put_nowait, message)
+
+    def read() -> None:
+        try:
+            for item in items:
+                send((item,))
+                room.acquire()
+                if not wanted:
+                    break
+            send(None)
+        except Exception as error:  # noqa: BLE001 - raised again in the caller
+            send(error)
+
+    threading.Thread(target=read, daemon=True).start()
+    try:
+        while (message := await queue.get()) is not None:
+            if isinstance(message, Exception):
+                raise message
+            room.release()
+            yield message[0]
+    finally:
+        wanted = False
+        room.release()
 
 
 class ThreadPool:

@@ -5,12 +5,12 @@ from collections import Counter, deque
 from collections.abc import AsyncGenerator, AsyncIterable, Awaitable, Callable, Iterable, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass
-from itertools import islice
+from operator import attrgetter
 from typing import Generic, TypeVar
 
 from functions.handlers.flights import stop
 from functions.model.result import FetchResult
-from functions.net.threads import in_daemon_thread
+from functions.net.threads import iterate_in_daemon_thread
 
 Item = TypeVar("Item")
 
@@ -21,6 +21,7 @@ _HELD_CHARS = 8_000_000
 
 @dataclass(slots=True, eq=False)
 class _Slot(Generic[Item]):
+    number: int
     item: Item
     host: str
     at_host: bool = False
@@ -42,7 +43,7 @@ class Batch(Generic[Item]):
         self._fetch, self._host_of = fetch, host_of
         self._concurrency, self._per_host = concurrency, per_host
         self._window: deque[_Slot[Item]] = deque()
-        self._waiting: list[_Slot[Item]] = []
+        self._waiting: dict[str, deque[_Slot[Item]]] = {}
         self._room = asyncio.Semaphore(max(_WINDOW, concurrency))
         self._changed = asyncio.Event()
         self._at_host: Counter[str] = Counter()
@@ -73,29 +74,27 @@ class Batch(Generic[Item]):
         async with aclosing(_each(items)) as each:
             async for item in each:
                 await self._room.acquire()
-                slot = _Slot(item, self._host_of(item))
+                slot = _Slot(self.items_read, item, self._host_of(item))
                 self._window.append(slot)
                 self.items_read += 1
-                if self._may_start(slot):
-                    self._start(slot)
-                else:
-                    self._waiting.append(slot)
+                self._waiting.setdefault(slot.host, deque()).append(slot)
+                self._start_more()
 
     def _start_more(self) -> None:
         """The earliest items whose hosts have room. One that waits for its host holds up no other."""
-        for slot in self._waiting.copy():
-            if self._running >= self._concurrency:
+        while self._running < self._concurrency:
+            ready = [queue[0] for queue in self._waiting.values() if self._may_start(queue[0])]
+            if not ready:
                 break
-            if self._may_start(slot):
-                self._waiting.remove(slot)
-                self._start(slot)
+            slot = min(ready, key=attrgetter("number"))
+            self._waiting[slot.host].popleft()
+            if not self._waiting[slot.host]:
+                del self._waiting[slot.host]
+            self._start(slot)
 
     def _may_start(self, slot: _Slot[Item]) -> bool:
-        return (
-            self._at_host[slot.host] < self._per_host
-            and self._running < self._concurrency
-            and (self._held_chars < _HELD_CHARS or slot is self._window[0])
-        )
+        has_room = self._held_chars < _HELD_CHARS or slot is self._window[0]
+        return has_room and self._at_host[slot.host] < self._per_host
 
     def _start(self, slot: _Slot[Item]) -> None:
         self._running += 1
@@ -126,6 +125,6 @@ async def _each(items: Iterable[Item] | AsyncIterable[Item]) -> AsyncGenerator[I
         for item in items:
             yield item
     else:
-        iterator = iter(items)
-        while taken := await in_daemon_thread(lambda: list(islice(iterator, 1))):
-            yield taken[0]
+        async with aclosing(iterate_in_daemon_thread(items)) as each:
+            async for item in each:
+                yield item

@@ -172,3 +172,13 @@ async def test_a_cache_that_cannot_be_opened_costs_a_warning(origin, get, tmp_pa
     for folder, cause in [(tmp_path / "file" / "cache", "Not a directory"), (tmp_path, "format 99")]:
         result = await get(origin.serve("/a", article()), cache_dir=folder, auth_token="t")
         assert result.status == "ok" and cause in result.diagnostics.warnings[0]
+
+
+async def test_a_locked_cache_still_answers_hits_and_costs_misses_a_warning(origin, get):
+    url = origin.serve("/a", article())
+    await get(url)
+    with closing(sqlite3.connect(cache_folder(None) / "cache.sqlite3")) as db:
+        db.execute("BEGIN IMMEDIATE")
+        assert (await get(url)).diagnostics.cache_hit
+        result = await get(origin.serve("/b", article()))
+    assert result.status == "ok" and "locked" in result.diagnostics.warnings[0]
