@@ -1,0 +1,1 @@
+"""Quality and speed beside the peers, as ratios in one run."""
