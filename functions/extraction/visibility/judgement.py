@@ -1,6 +1,7 @@
 """Decides, without changing the tree, which nodes a reader does not see."""
 
 from dataclasses import dataclass, field
+from heapq import nlargest
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -10,7 +11,7 @@ from functions.extraction.visibility.conditions import media_matches
 from functions.extraction.visibility.declarations import BOX_TOPIC
 from functions.extraction.visibility.elements import Element, Page, is_covered
 from functions.extraction.visibility.ink import Ink
-from functions.extraction.visibility.reveals import Reveals, is_furniture, is_the_content
+from functions.extraction.visibility.reveals import Reveals, is_furniture, is_the_content, prose
 from functions.extraction.visibility.sheets import Sheet
 from functions.extraction.visibility.suspects import ARIA, BOX, DISPLAY, INK, find_suspects
 
@@ -56,12 +57,18 @@ class Judge:
         body, spared = self._page.tree.body, set()
         # The content may be inside more than one wrapper that waits for a script.
         for _ in range(3):
-            waiting = [entry.element for entry in found if self._may_be_the_content(entry)]
-            largest = max(waiting, key=lambda element: len(element.node.text()), default=None)
-            gone = {entry.element.node.mem_id for entry in found if not entry.parts}
-            if largest is None or body is None or not is_the_content(largest.node, body, gone | {largest.node.mem_id}):
+            waiting = [entry for entry in found if self._may_be_the_content(entry)]
+            longest = nlargest(3, waiting, key=lambda entry: len(entry.element.node.text()))
+            largest = max(longest, key=lambda entry: prose(entry.element.node), default=None)
+            if largest is None or body is None:
                 break
-            spared.add(largest)
+            gone = {entry.element.node.mem_id for entry in found if not entry.parts or entry is largest}
+            if not is_the_content(largest.element.node, body, gone):
+                break
+            spared.add(largest.element)
+            if largest.how == "invisible":  # one rule may hold back every container of a kind, at any depth
+                alike = [node for key in largest.element.keys if key[0] == "." for node in self._page.named[key]]
+                spared.update([self._page.element(node) for node in alike if node.tag == largest.element.tag])
             found = self._find(spared)
         return found
 

@@ -22,6 +22,7 @@ _PANEL = re.compile(
     r"|accordi|collaps|faq|expand|spoiler|read-?more|show-?more|disclosure|tabs|tab-?(?:pane|content|item)"
 )
 _SLIDE = re.compile(r"carousel|slide|swiper|slick|splide|glide|flickity|owl-|testimonial|gallery")
+_COPY = re.compile(r"clone|duplicate")  # what a looping carousel adds at each end
 _FURNITURE = re.compile(
     r"menu|(?<![a-z])nav|modal|pop-?up|popover|dialog|dropdown|drawer|off-?canvas|cookie|consent|search|tooltip|cart"
 )
@@ -54,7 +55,7 @@ _NOT_PROSE = {
     "noscript",
     "template",
 }
-_LEAST_CONTENT = 200
+_LEAST_CONTENT = 100
 _LONGEST_LABEL = 300
 
 
@@ -78,8 +79,8 @@ class Reveals:
             return True
         if how == "clipped" or is_furniture(element):
             return False
-        if how != "aria" and _SLIDE.search(element.label) and self._is_slide(element, hidden):
-            return True
+        if _SLIDE.search(element.label) and self._is_slide(element, hidden):
+            return not _COPY.search(element.label)
         return how != "offscreen" and self._is_panel(element, hidden)
 
     def _is_drawn(self, element: Element, hidden: Container[Element]) -> bool:
@@ -114,6 +115,8 @@ class Reveals:
         )
 
     def _awaits_what_we_lack(self, element: Element, how: Concealment) -> bool:
+        if "-" in element.tag and how == "invisible" and "style" not in element.attributes:
+            return self._is_scripted  # a custom element, held back until it is defined
         if any(name.endswith("-cloak") for name in element.attributes):
             return self._is_scripted and not element.attributes.keys() & {
                 "x-show",
@@ -233,15 +236,20 @@ def is_furniture(element: Element) -> bool:
 
 
 def is_the_content(node: LexborNode, body: LexborNode, hidden: Container[int]) -> bool:
-    """Whether the page has next to no prose but this, as when a script shows an article once it is ready."""
-    size = _prose(node, (), 50 * _LEAST_CONTENT)
-    if size < _LEAST_CONTENT // 2 or len(node.css("p,li,h1,h2,h3,br,td,section,div")) < 3:
+    """Whether the page has little prose but this, as when a script shows an article once it is ready."""
+    size = prose(node)
+    if size < _LEAST_CONTENT or len(node.css("p,li,h1,h2,h3,br,td,section,div")) < 3:
         return False
-    limit = size if node.css_first("h1,h2,main,article") else size // 2
-    return _prose(body, hidden, limit) < limit
+    headlines = len(node.css("h1"))
+    if headlines and headlines == len(body.css("h1")):
+        limit = size * 4
+    else:
+        limit = size if node.css_first("h1,h2,main,article") else size // 2
+    return prose(body, hidden, limit) < limit
 
 
-def _prose(root: LexborNode, hidden: Container[int], enough: int) -> int:
+def prose(root: LexborNode, hidden: Container[int] = (), enough: int = 10_000) -> int:
+    """Roughly how many characters of running text it holds, counting no further than `enough`."""
     total, waiting = 0, [root]
     while waiting and total < enough:
         node = waiting.pop()

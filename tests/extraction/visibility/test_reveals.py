@@ -76,3 +76,8 @@ def test_symbols_hidden_only_from_screen_readers_are_kept():
 @pytest.mark.parametrize("css", ["html{font-size:1px}", "body{color:#fff}", "main{color:#fff}"])
 def test_base_styles_do_not_blank_a_page_whose_stylesheet_is_missing(css):
     assert "library reopens" in run(f"{LINK}<style>{css}</style><main>{PROSE}</main>")[0]
+
+
+def test_nested_containers_that_one_rule_holds_back_are_all_kept():
+    html = "<style>.box{visibility:hidden}</style>" + "<div class=box>" * 6 + PROSE
+    assert "library reopens" in run(html)[0]
