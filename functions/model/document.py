@@ -1,7 +1,7 @@
 """A page on its way through conversion: `Source` (bytes), `Draft` (read), `Document` (scanned and hashed)."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 BlockType = Literal["heading", "paragraph", "list", "code", "table", "quote", "image"]
 Kind = Literal["html", "json", "xml", "csv", "plain_text", "markdown", "pdf", "office"]
@@ -28,6 +28,8 @@ class Options:
     selector: str | None = None
     whole_page: bool = False
     mode: ExtractionMode = "heuristic"
+    structured: bool = False
+    page_links: bool = False
 
 
 @dataclass(slots=True)
@@ -61,6 +63,14 @@ class Metadata:
 class Link:
     url: str
     anchor: str
+
+
+@dataclass(slots=True)
+class Structured:
+    """What a page declares for machines, as cleaned JSON values."""
+
+    json_ld: list[Any] = field(default_factory=list)
+    microdata: list[Any] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,6 +128,12 @@ class Content:
     metadata: Metadata = field(default_factory=Metadata)
     links: list[Link] = field(default_factory=list)
     """The http(s) links of the content, absolute, internal ones too, each URL once."""
+    page_links: list[Link] = field(default_factory=list)
+    """With `Options.page_links`: every http(s) link of an HTML page, navigation included."""
+    feeds: list[Link] = field(default_factory=list)
+    """With `Options.page_links`: the feeds that an HTML page announces."""
+    structured: Structured | None = None
+    """With `Options.structured`, for an HTML page."""
     edge_case: EdgeCase | None = None
     omitted: list[Omission] = field(default_factory=list)
     js_hint: bool = False

@@ -23,6 +23,7 @@ VIEW_FIELDS = frozenset(
         "outline",
         "section",
         "query",
+        "since",
     }
 )
 """The fields that change only how a document is shown."""
@@ -46,6 +47,13 @@ def _headers(headers: dict[str, str]) -> dict[str, str]:
         if name.lower() in _CLIENT_HEADERS:
             raise ValueError(f"{name} is set by the HTTP client")
     return {name: header_value(value) for name, value in headers.items()}
+
+
+def _content_hash(value: str) -> str:
+    digest = value.strip().lower().removeprefix("sha256:")
+    if not re.fullmatch(r"[0-9a-f]{64}", digest):
+        raise ValueError("give the `content_hash` of an earlier result, which is sha256: and 64 hex digits")
+    return f"sha256:{digest}"
 
 
 Headers = Annotated[dict[str, str], AfterValidator(_headers)]
@@ -81,6 +89,9 @@ class RequestSettings(Model):
     outline: bool = False
     section: str | None = None
     query: str | None = None
+    since: Annotated[str, AfterValidator(_content_hash)] | None = None
+    structured: bool = False
+    page_links: bool = False
     extraction_mode: ExtractionMode = "heuristic"
 
     @model_validator(mode="before")
@@ -98,11 +109,12 @@ class RequestSettings(Model):
     @property
     def needs_page_itself(self) -> bool:
         """Neither llms.txt nor a server's Markdown version will do."""
-        return bool(self.selector) or self.whole_page or self.render_mode == "browser"
+        reads_markup = bool(self.selector) or self.whole_page or self.structured or self.page_links
+        return reads_markup or self.render_mode == "browser"
 
     @property
     def options(self) -> Options:
-        return Options(self.selector, self.whole_page, self.extraction_mode)
+        return Options(self.selector, self.whole_page, self.extraction_mode, self.structured, self.page_links)
 
 
 class FetchRequest(RequestSettings):

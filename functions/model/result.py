@@ -43,6 +43,8 @@ class Outcome:
     status_code: int | None = None
     fetched_at: str | None = None
     document: Document | None = None
+    earlier: Document | None = None
+    """The snapshot that the request's `since` names, or None if it is gone."""
     edge_case: EdgeCase | None = None
     """A wall or block that was met before there was a document."""
     error: ErrorInfo | None = None
