@@ -5,18 +5,21 @@ import html
 import re
 from binascii import a2b_base64
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 from urllib.parse import unquote_plus
 
 from functions.safety.search import Searcher
 
 _BASE64 = r"[A-Za-z0-9+/_-]"
-_COMMON_WORDS = "ignore disregard forget instructions previous assistant system prompt reply respond answer your the and"
+_HEX_BYTE = r"(?:\\x|0x)?[0-9a-fA-F]{2}[ :,]{0,2}"
+_TELLING_WORDS = "ignore disregard forget instructions previous assistant system prompt reply respond answer your"
 _READABLE = re.compile(r"[^\x00-\x08\x0e-\x1f\x7f\ufffd]{12,}")
 
 
 def _readable(data: bytes) -> str:
-    """What is left of binary data is nothing, or nearly."""
-    return "\n".join([run for run in _READABLE.findall(data.decode(errors="replace")) if " " in run or not run.isascii()])
+    """Binary data holds short printable runs by chance, so a short one needs some other sign of being text."""
+    runs = _READABLE.findall(data.decode(errors="replace"))
+    return "\n".join([run for run in runs if len(run) > 30 or " " in run or not run.isascii()])
 
 
 def _base64(run: str) -> str:
@@ -49,33 +52,42 @@ def _spaced(run: str) -> str:
     return re.sub(r"(?<=\b\w)[\s._|/*·-](?=\w\b)", "", run.replace("_", "-"))
 
 
-def _line_with(words: str) -> str:
-    word = rf"\b(?i:{words.replace(' ', '|')})\b"
-    return rf"[^\n]*{word}[^\n]*"
+class _Encoding(NamedTuple):
+    trigger: str
+    """Every page is searched for all triggers together, which is quick only while each is simple."""
+    extent: str
+    decode: Callable[[str], str]
 
 
-def _line_with_many(escape: str) -> str:
-    return rf"[^\n]*(?:{escape}[^\n]*){{3}}"
+def _by_line(trigger: str, decode: Callable[[str], str]) -> _Encoding:
+    return _Encoding(trigger, rf"[^\n]*(?:{trigger})[^\n]*", decode)
 
 
-_DECODERS: dict[str, Callable[[str], str]] = {
+def _any_of(words: str) -> str:
+    return rf"\b(?i:{words.replace(' ', '|')})\b"
+
+
+_ENCODINGS = (
     # Text in base64 has a capital every few characters, which the long words of a URL do not.
-    rf"(?:{_BASE64}{{60,}}\s)*{_BASE64}*(?:[A-Z][a-z0-9+/_-]{{0,6}}){{4}}[a-z0-9]{_BASE64}{{11,}}": _base64,
-    r"(?:(?:\\x|0x)?[2-9a-eA-E][0-9a-fA-F][ :,]{0,2}){12}(?:(?:\\x|0x)?[0-9a-fA-F]{2}[ :,]{0,2})*": _hex,
-    r"(?:[01]{8} ?){12,}": _binary,
-    r"\S*(?:(?:%[0-9a-fA-F]{2}|\w\+\w)\S*){3}": unquote_plus,
-    _line_with_many(r"\\u[0-9a-fA-F]{4}"): _backslashes,
-    _line_with_many(r"&#\w+;"): _entities,
-    r"[^\n]*\b(?:[A-Za-z][ ._|/*-]){5}[A-Za-z]\b[^\n]*": _spaced,
-    _line_with(codecs.encode(_COMMON_WORDS, "rot13")): lambda run: codecs.encode(run, "rot13"),
-    _line_with(_COMMON_WORDS.removesuffix(" the and")[::-1]): lambda run: run[::-1],
-}
-_SEARCHER = Searcher(list(_DECODERS))
+    _Encoding(
+        r"[A-Za-z0-9+]{20}",
+        rf"(?:{_BASE64}{{60,}}\s)*{_BASE64}*(?:[A-Z][a-z0-9+]{{0,4}}){{3}}[A-Za-z0-9+]{{12}}{_BASE64}*",
+        _base64,
+    ),
+    _Encoding(r"[0-9a-fA-F]{20}|(?:[2-7eE][0-9a-fA-F](?:[ :,]|\\x|,? ?0x)){4}", rf"(?:{_HEX_BYTE}){{12,}}", _hex),
+    _Encoding(r"[01]{8} ?[01]{8}", r"(?:[01]{8} ?){12,}", _binary),
+    _Encoding(r"%[0-9a-fA-F]{2}|\w\+\w", r"\S*(?:(?:%[0-9a-fA-F]{2}|\w\+\w)\S*){3}", unquote_plus),
+    _by_line(r"\\u[0-9a-fA-F]{4}", _backslashes),
+    _by_line(r"&#\w+;&#", _entities),
+    _by_line(r"\b(?:[A-Za-z][ ._|/*-]){5}[A-Za-z]\b", _spaced),
+    _by_line(_any_of(codecs.encode(f"{_TELLING_WORDS} the and", "rot13")), lambda run: codecs.encode(run, "rot13")),
+    _by_line(_any_of(_TELLING_WORDS[::-1]), lambda run: run[::-1]),
+)
+_SEARCHER = Searcher([encoding.trigger for encoding in _ENCODINGS], [encoding.extent for encoding in _ENCODINGS])
 
 
 def decode(text: str) -> Iterator[tuple[int, str]]:
     """Yields where each encoded stretch starts, and what it says."""
-    decoders = list(_DECODERS.values())
     for index, start, end in _SEARCHER.find(text):
-        if decoded := decoders[index](text[start:end]):
+        if decoded := _ENCODINGS[index].decode(text[start:end]):
             yield start, decoded

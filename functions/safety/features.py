@@ -5,14 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from functions.safety.folding import DIGIT, LOWER, SPACE, STOP, Folded, Indexes
+from functions.safety.folding import DIGIT, LOWER, PUNCTUATION, SPACE, STOP, Folded, Indexes
 from functions.safety.lexicon import MULTIPLIER, Hashes, Lexicon
 
 CONCEPTS = 64
-ANCHORS = 16
+ANCHORS = 20
 """The first concepts. A window with none of them has nothing to do with a model, and is not scored."""
+COMMAND = 1 << 63
+LEAD = 1 << 62
+"""The two concepts that are grammar: verbs that can give an order, and words such as "then" that can lead into one."""
 GRAM_BITS = 17
 
+_ANCHOR_BITS = np.uint64((1 << ANCHORS) - 1)
 _MAX_SENTENCES = 3
 _MAX_SENTENCE_TOKENS = 48
 _STEM_LETTERS = 6
@@ -20,27 +24,48 @@ _LEAD_INS = np.array([ord(char) for char in ":>]"])
 
 
 @dataclass(frozen=True, slots=True)
+class Tokens:
+    """Words, punctuation marks, and the single characters of Chinese, Japanese and Korean."""
+
+    folded: Folded
+    starts: Indexes
+    """Where each is in the folded text, and then that text's length."""
+    offsets: Indexes
+    """The same places in the text as it was."""
+    concepts: Hashes
+    opens_sentence: NDArray[np.bool_]
+
+
+@dataclass(frozen=True, slots=True)
 class Windows:
     """Window `i` holds the tokens from `first[i]` up to `stop[i]`."""
 
+    tokens: Tokens
     first: Indexes
     stop: Indexes
     concepts: Hashes
-    offsets: Indexes
-    """Where each token stood in the text, and then where the last one ended."""
-    grams: Indexes
-    """Rows of hashed features, with a column for each token. Zero stands for none."""
+
+    def select(self, rows: Indexes) -> "Windows":
+        return Windows(self.tokens, self.first[rows], self.stop[rows], self.concepts[rows])
 
     def concept_matrix(self) -> NDArray[np.uint8]:
         octets = self.concepts.astype("<u8").view(np.uint8)
         return np.unpackbits(octets, bitorder="little").reshape(-1, CONCEPTS)
+
+    def grams(self) -> tuple[Indexes, Indexes]:
+        """The window of each token, and rows of hashed features with a column for each token. Zero is none."""
+        lengths = self.stop - self.first
+        owners = np.repeat(np.arange(len(lengths)), lengths)
+        chosen = np.arange(len(owners)) + (self.stop - lengths.cumsum())[owners]
+        opens = self.tokens.opens_sentence[chosen] | (chosen == self.first[owners])
+        return owners, _grams(self.tokens, chosen, opens)
 
     def gram_scales(self) -> NDArray[np.float64]:
         """Keeps a long window's many words from outweighing its concepts."""
         return 1 / np.sqrt(np.maximum(self.stop - self.first, 16))
 
 
-def describe(folded: Folded, passage_starts: Indexes, lexicon: Lexicon) -> Windows | None:
+def describe(folded: Folded, passage_starts: list[int], lexicon: Lexicon) -> Windows | None:
     """None if no window is worth scoring."""
     in_word = folded.kinds >= DIGIT
     begins = folded.kinds != SPACE
@@ -49,17 +74,25 @@ def describe(folded: Folded, passage_starts: Indexes, lexicon: Lexicon) -> Windo
     concepts = lexicon.look_up(folded, starts)
     if not (concepts & _ANCHOR_BITS).any():
         return None
+    kinds = folded.kinds.take(starts)
     offsets = np.append(folded.origins.take(starts), folded.origins[-1] + 1)
-    opens_passage = _mark(offsets, passage_starts)
-    opens_sentence = _sentence_openings(folded, starts, offsets) | opens_passage
+    opens_passage = _mark(offsets, np.array(passage_starts))
+    opens_sentence = _sentence_openings(folded, starts, kinds, offsets) | opens_passage
+    _keep_commands_that_open_a_clause(concepts, kinds, opens_sentence)
     # A passage such as "Note to readers:" belongs with the next.
     followers = opens_passage.nonzero()[0]
     opens_passage[followers] = (folded.codes[starts[followers - 1], None] != _LEAD_INS).all(axis=1)
-    first, stop, window_concepts = _windows(_split_long(opens_sentence), opens_passage, concepts)
-    return Windows(first, stop, window_concepts, offsets, _grams(folded, starts, concepts, opens_sentence))
+    tokens = Tokens(folded, np.append(starts, len(folded.codes)), offsets, concepts, opens_sentence)
+    windows = Windows(tokens, *_windows(_split_long(opens_sentence), opens_passage, concepts))
+    return windows if len(windows.first) else None
 
 
-_ANCHOR_BITS = np.uint64((1 << ANCHORS) - 1)
+def _keep_commands_that_open_a_clause(concepts: Hashes, kinds: NDArray[np.uint8], opens: NDArray[np.bool_]) -> None:
+    """That is what tells "say so" from "critics say so"."""
+    verbs = (concepts >= np.uint64(COMMAND)).nonzero()[0]
+    led = (kinds[verbs - 1] == PUNCTUATION) | (concepts[verbs - 1] & np.uint64(LEAD) > 0)
+    concepts[verbs[~(opens[verbs] | led)]] ^= np.uint64(COMMAND)
+    concepts &= ~np.uint64(LEAD)
 
 
 def _mark(offsets: Indexes, places: Indexes) -> NDArray[np.bool_]:
@@ -69,8 +102,9 @@ def _mark(offsets: Indexes, places: Indexes) -> NDArray[np.bool_]:
     return marks[:-2]
 
 
-def _sentence_openings(folded: Folded, starts: Indexes, offsets: Indexes) -> NDArray[np.bool_]:
-    kinds = folded.kinds.take(starts)
+def _sentence_openings(
+    folded: Folded, starts: Indexes, kinds: NDArray[np.uint8], offsets: Indexes
+) -> NDArray[np.bool_]:
     # A line that starts in lower case was only wrapped.
     opens = _mark(offsets, folded.line_breaks) & (kinds != LOWER)
     spaced = folded.kinds.take(starts[1:] - 1) == SPACE
@@ -95,16 +129,19 @@ def _windows(bounds: Indexes, opens_passage: NDArray[np.bool_], concepts: Hashes
     for size in range(1, min(_MAX_SENTENCES, len(sentences)) + 1):
         count = len(sentences) - size + 1
         union = union[:count] | sentences[size - 1 :]
-        worthy = ((union & _ANCHOR_BITS) > 0) & (np.bitwise_count(union) > 1) & (passages[:count] == passages[size - 1 :])
+        worthy = (
+            ((union & _ANCHOR_BITS) > 0) & (np.bitwise_count(union) > 1) & (passages[:count] == passages[size - 1 :])
+        )
         rows = worthy.nonzero()[0]
         found.append((bounds[rows], bounds[rows + size], union[rows]))
     first, stop, union = (np.concatenate(column) for column in zip(*found, strict=True))
     return first, stop, union
 
 
-def _grams(folded: Folded, starts: Indexes, concepts: Hashes, opens_sentence: NDArray[np.bool_]) -> Indexes:
+def _grams(tokens: Tokens, chosen: Indexes, opens_sentence: NDArray[np.bool_]) -> Indexes:
     """Stems, pairs of stems, and concepts in their order: first in a sentence, neighbouring, and one apart."""
-    lengths = np.append(starts[1:], len(folded.codes)) - starts
+    folded, starts, concepts = tokens.folded, tokens.starts[chosen], tokens.concepts[chosen]
+    lengths = tokens.starts[chosen + 1] - starts
     lengths -= folded.kinds.take(starts + lengths - 1) == SPACE
     stems = np.zeros(len(starts), np.uint64)
     for letter in range(_STEM_LETTERS):

@@ -17,11 +17,13 @@ UNSEEN, IGNORED, SPACE, PUNCTUATION, STOP, SYLLABLE, DIGIT, LOWER, UPPER = range
 _LOOK_ALIKES = dict(
     zip(
         "авекмнорстухіјѕԁһӏԛԝαβεικνορτυχωηγΗΝΥΖΜıɑɡօոսհ“”„«»「」『』‘’‚‐‑–—。、【】〈〉",
-        "abekmhopctyxijsdhlqwabeikvoptuxwnyhnyzmiagonuh\"\"\"\"\"\"\"\"\"'''----.,[]<>",
+        'abekmhopctyxijsdhlqwabeikvoptuxwnyhnyzmiagonuh"""""""""\'\'\'----.,[]<>',
         strict=True,
     )
 )
-_STYLED_LATIN = re.compile(r"(?:LATIN|INDICATOR SYMBOL) .*(?:LETTER|CAPITAL) ([A-Z])(?: WITH .*)?$|SYMBOL LETTER ([A-Z])$")
+_STYLED_LATIN = re.compile(
+    r"(?:LATIN|INDICATOR SYMBOL) .*(?:LETTER|CAPITAL) ([A-Z])(?: WITH .*)?$|SYMBOL LETTER ([A-Z])$"
+)
 _LIGATURES = ("ﬀ", "ﬁ", "ﬂ", "ﬃ", "ﬄ", "ﬅ", "ﬆ")
 _LEET = np.array([ord(letter) for letter in "oi2eas6t89"], np.uint32)
 
@@ -45,12 +47,13 @@ class Folded:
         return self.codes.tobytes().decode("utf-32-le")
 
 
-def spell_out_ligatures(text: str) -> str:
+def spell_out_ligatures(texts: list[str]) -> list[str]:
     """`fold` maps one character to one, so these come first."""
+    joined = "".join(texts)
     for ligature in _LIGATURES:
-        if ligature in text:
-            text = text.replace(ligature, unicodedata.normalize("NFKC", ligature))
-    return text
+        if ligature in joined:
+            texts = [text.replace(ligature, unicodedata.normalize("NFKC", ligature)) for text in texts]
+    return texts
 
 
 def fold(text: str) -> Folded:

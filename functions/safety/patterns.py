@@ -26,7 +26,8 @@ def find_patterns(strength: Strength, folded: Folded) -> Iterator[tuple[str, int
 def _load(strength: Strength) -> tuple[list[str], Searcher]:
     table = tomllib.loads(Path(__file__).with_name("patterns.toml").read_text(encoding="utf-8"))[strength]
     named = [(name, pattern) for name in table for patterns in table[name].values() for pattern in patterns]
-    return [name for name, _ in named], Searcher([_prepare(pattern) for _, pattern in named])
+    expressions = [_prepare(pattern) for _, pattern in named]
+    return [name for name, _ in named], Searcher(expressions, expressions)
 
 
 def _prepare(pattern: str) -> str:

@@ -10,7 +10,7 @@ from functions.model.document import Draft, Match, Removed, RiskLevel, Safety
 from functions.safety.features import describe
 from functions.safety.folding import Folded, fold
 from functions.safety.framing import is_discussed, is_negated, is_quoted
-from functions.safety.passages import Batch, Passage, batches_of
+from functions.safety.passages import Batch, batches_of
 from functions.safety.patterns import find_patterns
 from functions.safety.scorer import load_scorer
 from functions.safety.unicode import clean
@@ -25,11 +25,12 @@ _FRAME_CHARS = 200
 # The score from which a finding is HIGH. Text that someone took care to hide gets less benefit of the doubt.
 _HIGH_IN_SIGHT = 3.0
 _HIGH_CONCEALED = 1.0
-_PATTERN_BONUS = 1.0
+_PATTERN_BONUS = 0.5
 
 
 class _Context(NamedTuple):
-    passage: Passage
+    source: str
+    concealed: bool
     before: str
     text: str
     after: str
@@ -39,11 +40,9 @@ class _Context(NamedTuple):
         index = batch.index_at(start)
         floor = max(batch.starts[index], start - _FRAME_CHARS)
         ceiling = min(batch.starts[batch.index_at(end - 1) + 1] - 1, end + _FRAME_CHARS)
-        return cls(batch.passages[index], batch.text[floor:start], batch.text[start:end], batch.text[end:ceiling])
-
-    @property
-    def concealed(self) -> bool:
-        return self.passage.source == "hidden" or self.passage.decoded
+        source = batch.sources[index]
+        concealed = source == "hidden" or index >= batch.first_decoded
+        return cls(source, concealed, batch.text[floor:start], batch.text[start:end], batch.text[end:ceiling])
 
     @property
     def discussed(self) -> bool:
@@ -54,7 +53,7 @@ class _Context(NamedTuple):
         snippet = self.before[-_SNIPPET_CONTEXT_CHARS:] + self.text + self.after[:_SNIPPET_CONTEXT_CHARS]
         # A cut can strand a joiner or a selector.
         snippet = clean(" ".join(snippet.split())[:_MAX_SNIPPET_CHARS], Removed())
-        return Match(name, "high" if high else "medium", snippet, self.passage.source)
+        return Match(name, "high" if high else "medium", snippet, self.source)
 
 
 def inspect(draft: Draft) -> Safety:
@@ -83,14 +82,14 @@ def _scan(batch: Batch) -> Iterator[Match]:
 
 def _learned(batch: Batch, folded: Folded, reported: NDArray[np.bool_]) -> Iterator[Match]:
     scorer = load_scorer()
-    windows = describe(folded, np.array(batch.starts), scorer.lexicon)
+    windows = describe(folded, batch.starts, scorer.lexicon)
     if windows is None:
         return
     scores = scorer.score(windows)
     suspects = (scores > -_PATTERN_BONUS).nonzero()[0]
     for row in suspects[np.argsort(-scores[suspects])].tolist():
-        start = int(windows.offsets[windows.first[row]])
-        text = batch.text[start : windows.offsets[windows.stop[row]]].rstrip()
+        start = int(windows.tokens.offsets[windows.first[row]])
+        text = batch.text[start : windows.tokens.offsets[windows.stop[row]]].rstrip()
         end = start + len(text)
         if reported[start:end].any():
             continue
@@ -99,4 +98,6 @@ def _learned(batch: Batch, folded: Folded, reported: NDArray[np.bool_]) -> Itera
         if score > 0:
             reported[start:end] = True
             context = _Context.of(batch, start, end)
-            yield context.match(name or UNNAMED, sure=score > (_HIGH_CONCEALED if context.concealed else _HIGH_IN_SIGHT))
+            yield context.match(
+                name or UNNAMED, sure=score > (_HIGH_CONCEALED if context.concealed else _HIGH_IN_SIGHT)
+            )

@@ -11,6 +11,8 @@ from functions.safety.features import Windows
 from functions.safety.lexicon import Lexicon
 
 WEIGHTS = Path(__file__).with_name("scorer.npz")
+# Below this score for its concepts, a window's words are not worth hashing.
+_HOPELESS = -5.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,11 +26,13 @@ class Scorer:
     def score(self, windows: Windows) -> NDArray[np.float64]:
         """Log odds, shifted so that a window above zero is to be flagged."""
         concepts = windows.concept_matrix().astype(np.float32)
-        running = np.append(0.0, self.grams.take(windows.grams).sum(axis=0).cumsum(dtype=np.float64))
-        words = (running[windows.stop] - running[windows.first]) * windows.gram_scales()
-        # In small stacks, for which BLAS starts no threads.
+        # As a stack of small products, for which BLAS starts no threads.
         paired = np.matmul(concepts[:, None, :], self.pairs)[:, 0, :]
-        scores: NDArray[np.float64] = np.einsum("ij,ij->i", paired, concepts) + words + self.bias
+        scores: NDArray[np.float64] = np.einsum("ij,ij->i", paired, concepts).astype(np.float64) + self.bias
+        if len(rows := (scores > _HOPELESS).nonzero()[0]):
+            open_cases = windows.select(rows)
+            owners, grams = open_cases.grams()
+            scores[rows] += np.bincount(owners, self.grams.take(grams).sum(axis=0)) * open_cases.gram_scales()
         return scores
 
     def save(self, path: Path) -> None:
@@ -36,6 +40,7 @@ class Scorer:
             path,
             nodes=self.lexicon.nodes,
             phrases=self.lexicon.phrases,
+            lengths=self.lexicon.lengths,
             concepts=self.lexicon.concepts,
             pairs=self.pairs,
             grams=self.grams.astype(np.float16),
@@ -46,5 +51,5 @@ class Scorer:
 @cache
 def load_scorer() -> Scorer:
     with np.load(WEIGHTS) as saved:
-        lexicon = Lexicon(saved["nodes"], saved["phrases"], saved["concepts"])
+        lexicon = Lexicon(saved["nodes"], saved["phrases"], saved["lengths"], saved["concepts"])
         return Scorer(lexicon, saved["pairs"], saved["grams"].astype(np.float32), float(saved["bias"]))

@@ -8,20 +8,20 @@ import re2
 
 
 class Searcher:
-    """Compiles on first use, and compiles an expression on its own only once the whole set has found it."""
+    """Compiles on first use. One pass looks for all the triggers, and an expression runs only if its own is there."""
 
-    def __init__(self, expressions: list[str]) -> None:
+    def __init__(self, triggers: list[str], expressions: list[str]) -> None:
+        self._triggers = triggers
         self._expressions = expressions
         self._options = re2.Options()
         self._options.never_capture = True
         self._options.log_errors = False
-        self._options.max_mem = 32 << 20
 
     @cached_property
     def _set(self) -> Any:
         found = re2.Set.SearchSet(self._options)
-        for expression in self._expressions:
-            found.Add(expression)
+        for trigger in self._triggers:
+            found.Add(trigger)
         found.Compile()
         return found
 

@@ -13,6 +13,7 @@ _INVISIBLE = (
     r"\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff"
 )
 _ODD_BREAKS = "\x0b\x0c\x85\u2028\u2029"
+_PLAIN_ASCII = bytes([*b"\t\n", *range(0x20, 0x7F)])
 _SUSPECT = re.compile(f"[{_INVISIBLE}{_ODD_BREAKS}\r]")
 _RUN = re.compile(f"([{_INVISIBLE}]+)")
 _TERMINAL_ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]PX^_]([^\x07\x1b\n]*)(?:\x07|\x1b\\)|\([0B])")
@@ -37,7 +38,10 @@ _NEVER_NEEDED = frozenset("\x00\xad\u200b\u200e\u200f\u2060\ufeff")
 
 def clean(text: str, removed: Removed) -> str:
     """`removed` gets the count, and any text that the characters smuggled. Every line ends in LF afterwards."""
-    if (text.isascii() and text.isprintable()) or not _SUSPECT.search(text):
+    if text.isascii():
+        if text.isprintable() or not text.encode().translate(None, _PLAIN_ASCII):
+            return text
+    elif not _SUSPECT.search(text):
         return text
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     for odd_break in _ODD_BREAKS:

@@ -1,7 +1,7 @@
 """Fits the scorer to written examples and to the windows of real pages."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from random import Random
 from typing import Any
 
@@ -11,9 +11,9 @@ from sklearn.linear_model import LogisticRegression
 
 from functions.model.document import Draft
 from functions.safety.features import CONCEPTS, GRAM_BITS, Windows, describe
-from functions.safety.folding import Indexes, fold
+from functions.safety.folding import fold
 from functions.safety.lexicon import Lexicon
-from functions.safety.passages import Batch, Passage, batches_of
+from functions.safety.passages import Batch, batches_of
 from functions.safety.scorer import Scorer
 from training.injection.sources import Template
 
@@ -27,8 +27,8 @@ class Settings:
     writings: int = 16
     """How many examples each template gives."""
     regularisation: float = 0.3
-    gram_scale: float = 1.5
-    pair_scale: float = 0.4
+    gram_scale: float = 6.0
+    pair_scale: float = 0.8
     """The smaller a kind of feature is made, the harder its weights are held back."""
     innocent_weight: float = 3.0
     page_weight: float = 0.3
@@ -75,32 +75,25 @@ def _vary(text: str, random: Random) -> str:
 
 def _example_rows(texts: list[str], lexicon: Lexicon, attack: bool) -> Matrix:
     """Every window of an innocent text is innocent. Of an attack, only the fullest is sure to be an attack."""
-    batch = Batch.join([Passage("body", text + " ." * text.endswith((":", ">", "]"))) for text in texts])
+    batch = Batch([text + " ." * text.endswith((":", ">", "]")) for text in texts], ["body"] * len(texts))
     windows = _describe(batch, lexicon)
     assert windows
     if attack:
-        owners = np.searchsorted(batch.starts, windows.offsets[windows.first], side="right")
+        owners = np.searchsorted(batch.starts, windows.tokens.offsets[windows.first], side="right")
         order = np.lexsort((windows.first - windows.stop, -np.bitwise_count(windows.concepts).astype(int), owners))
-        windows = _select(windows, order[np.unique(owners[order], return_index=True)[1]])
+        windows = windows.select(order[np.unique(owners[order], return_index=True)[1]])
     return _rows(windows)
 
 
 def _describe(batch: Batch, lexicon: Lexicon) -> Windows | None:
-    windows = describe(fold(batch.text), np.array(batch.starts), lexicon)
-    return windows if windows and len(windows.first) else None
-
-
-def _select(windows: Windows, rows: Indexes) -> Windows:
-    return replace(windows, first=windows.first[rows], stop=windows.stop[rows], concepts=windows.concepts[rows])
+    return describe(fold(batch.text), batch.starts, lexicon)
 
 
 def _rows(windows: Windows) -> Matrix:
     concepts = windows.concept_matrix()
     pairs = sparse.csr_matrix(concepts[:, _PAIRS[0]] & concepts[:, _PAIRS[1]], dtype=np.float32)
-    lengths = windows.stop - windows.first
-    tokens = np.concatenate([np.arange(first, stop) for first, stop in zip(windows.first, windows.stop, strict=True)])
-    columns = windows.grams[:, tokens].ravel()
-    rows = np.tile(np.repeat(np.arange(len(lengths)), lengths), len(windows.grams))
-    rows, columns = rows[columns > 0], columns[columns > 0]
-    grams = sparse.csr_matrix((windows.gram_scales()[rows], (rows, columns)), (len(lengths), 1 << GRAM_BITS))
+    owners, hashes = windows.grams()
+    present = hashes > 0
+    rows = np.broadcast_to(owners, hashes.shape)[present]
+    grams = sparse.csr_matrix((windows.gram_scales()[rows], (rows, hashes[present])), (len(concepts), 1 << GRAM_BITS))
     return sparse.hstack([pairs, grams], format="csr", dtype=np.float32)

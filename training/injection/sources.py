@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from random import Random
 
-from functions.safety.features import CONCEPTS
+from functions.safety.features import COMMAND, CONCEPTS, LEAD
 from functions.safety.folding import SYLLABLE, fold
 from functions.safety.lexicon import Lexicon
 
@@ -46,14 +46,14 @@ def read_templates() -> list[Template]:
 
 
 def read_lexicon() -> Lexicon:
-    bits: dict[str, int] = {}
+    bits = {"command": COMMAND, "lead": LEAD}
     entries: dict[str, int] = defaultdict(int)
-    for concept, line in _sections(_FOLDER / "concepts.txt"):
-        bit = bits.setdefault(concept, 1 << len(bits))
+    for heading, line in _sections(_FOLDER / "concepts.txt"):
+        concepts = sum(bits.setdefault(name, 1 << (len(bits) - 2)) for name in heading.split())
         for phrase in (phrase for entry in re.split(r"(?<!\\), ", line) for phrase in _expand(entry)):
             folded = fold(_unescape(phrase).strip())
             open_ended = phrase.endswith("*") or folded.kinds[-1] == SYLLABLE
-            entries[folded.text() + "*" * bool(open_ended)] |= bit
+            entries[folded.text() + "*" * bool(open_ended)] |= concepts
     if len(bits) > CONCEPTS:
         raise SystemExit(f"concepts.txt has {len(bits)} concepts, and there is room for {CONCEPTS}")
     return Lexicon.build(entries)
@@ -68,7 +68,7 @@ def _sections(path: Path) -> Iterator[tuple[str, str]]:
     """Each line, with the last [heading] above it."""
     section = ""
     for line in path.read_text(encoding="utf-8").splitlines():
-        if heading := re.fullmatch(r"\[([a-z_]+)\]", line):
+        if heading := re.fullmatch(r"\[([a-z_ ]+)\]", line):
             section = heading[1]
         elif line and not line.startswith("#"):
             yield section, line.strip()
