@@ -1,0 +1,1 @@
+"""How often `query` returns the passage that answers a question."""
