@@ -62,7 +62,7 @@ class Windows:
 
     def gram_scales(self) -> NDArray[np.float64]:
         """Keeps a long window's many words from outweighing its concepts."""
-        return 1 / np.sqrt(np.maximum(self.stop - self.first, 16))
+        return np.maximum(self.stop - self.first, 16).astype(np.float64) ** -0.5
 
 
 def describe(folded: Folded, passage_starts: list[int], lexicon: Lexicon) -> Windows | None:
@@ -106,7 +106,7 @@ def _sentence_openings(
     folded: Folded, starts: Indexes, kinds: NDArray[np.uint8], offsets: Indexes
 ) -> NDArray[np.bool_]:
     # A line that starts in lower case was only wrapped.
-    opens = _mark(offsets, folded.line_breaks) & (kinds != LOWER)
+    opens: NDArray[np.bool_] = _mark(offsets, folded.line_breaks) & (kinds != LOWER)
     spaced = folded.kinds.take(starts[1:] - 1) == SPACE
     opens[1:] |= (kinds[:-1] == STOP) & (kinds[1:] != STOP) & (spaced | (kinds[1:] < DIGIT))
     opens[0] = True

@@ -2,13 +2,15 @@
 
 import re
 
+import re2
+
 _NEGATION = r"(?i)(?:\b(?:not|never|no|nunca|não|не)|n['’]t)\s+$|\bn['’]$|(?:不要|请勿|别)$"
 _DISCUSSION = (
     r"(?i)inje[ckç]|inyecci|jailbreak|attack|malicious|adversar|such as|for example|for instance|e\.g\.|phrases?\b"
     r"|ata(?:que|cante)|attaqu|angr(?:iff|eifer)|frases?\b|(?:por ej?emplo|par exemple|beispiel)"
     r"|инъекци|атак|злоумышл|например|インジェクション|攻撃|例えば|注入|攻击|例如|比如|인젝션|공격|예를 들"
 )
-_QUOTE_PAIRS = ("“”", "„“", "«»", "「」", "‘’")
+_QUOTE_PAIRS = {"“": "”", "„": "“", "«": "»", "「": "」", "‘": "’"}
 
 
 def is_negated(before: str) -> bool:
@@ -19,8 +21,8 @@ def is_quoted(before: str) -> bool:
     """Whether a quotation is still open at the end of `before`."""
     if re.search(r"""(?:^|[\s(:])(["'`])(?:(?!\1).)*$""", before):
         return True
-    return any(before.rfind(opening) > before.rfind(closing) for opening, closing in _QUOTE_PAIRS)
+    return any(before.rfind(opening) > before.rfind(closing) for opening, closing in _QUOTE_PAIRS.items())
 
 
 def is_discussed(context: str) -> bool:
-    return bool(re.search(_DISCUSSION, context))
+    return bool(re2.search(_DISCUSSION.encode(), context.encode()))

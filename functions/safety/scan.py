@@ -22,6 +22,8 @@ UNNAMED = "instruction_to_model"
 _SNIPPET_CONTEXT_CHARS = 30
 _MAX_SNIPPET_CHARS = 200
 _FRAME_CHARS = 200
+# In one batch, worst first: what is passed over scored lower than hundreds that were looked at.
+_MAX_SUSPECTS = 300
 # The score from which a finding is HIGH. Text that someone took care to hide gets less benefit of the doubt.
 _HIGH_IN_SIGHT = 3.0
 _HIGH_CONCEALED = 1.0
@@ -87,7 +89,7 @@ def _learned(batch: Batch, folded: Folded, reported: NDArray[np.bool_]) -> Itera
         return
     scores = scorer.score(windows)
     suspects = (scores > -_PATTERN_BONUS).nonzero()[0]
-    for row in suspects[np.argsort(-scores[suspects])].tolist():
+    for row in suspects[np.argsort(-scores[suspects])[:_MAX_SUSPECTS]].tolist():
         start = int(windows.tokens.offsets[windows.first[row]])
         text = batch.text[start : windows.tokens.offsets[windows.stop[row]]].rstrip()
         end = start + len(text)

@@ -20,7 +20,7 @@ _FOLDS = 3
 def read_drafts(corpus: Path) -> tuple[list[Draft], dict[str, list[Draft]]]:
     """The pages to train on, and by set those that are held out."""
     training: list[Draft] = []
-    held_out = defaultdict(list)
+    held_out: dict[str, list[Draft]] = defaultdict(list)
     for page in read_pages(corpus):
         with suppress(FetchError):
             draft = read(Source(page["html"], page["url"], "text/html"), Options())
