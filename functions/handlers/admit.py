@@ -36,6 +36,8 @@ async def admit(request: FetchRequest, trace_id: str, run: Run) -> State:
         if state.cache_key:
             with warn_if_broken(state.diagnostics):
                 await _look_up(state, state.cache_key, pinned, run)
+                if request.since:
+                    await _keep_earlier(state, state.cache_key, request.since, run)
         if state.next != "done" and request.cache_mode == "only-if-cached":
             raise FetchError("cache_miss", "The page is not in the cache.", "Fetch it with cache_mode `default`.")
     except FetchError as error:
@@ -92,6 +94,14 @@ async def _look_up(state: State, key: str, pinned: str | None, run: Run) -> None
             state.page = page
     else:
         state.stale = entry
+
+
+async def _keep_earlier(state: State, key: str, content_hash: str, run: Run) -> None:
+    """Read now, because storing the new snapshot may push this one out."""
+    cache = run.runtime.cache(state.request)
+    entry = await cache.entry(key, content_hash)
+    if entry and run.runtime.policy.permits(entry.page.hops) and (document := await cache.document(key, content_hash)):
+        state.earlier_ref = await run.payloads.put_document(document)
 
 
 def _credentials(request: FetchRequest, target: Target, config: Config) -> dict[str, str]:

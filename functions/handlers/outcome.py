@@ -37,6 +37,8 @@ async def outcome_of(state: State, payloads: Payloads) -> Outcome:
             llms_txt_available=page.is_llms_txt or state.diagnostics.llms_txt_available,
             llms_txt_replaced=page.is_llms_txt,
         )
+    if state.earlier_ref:
+        outcome.earlier = await payloads.get_document(state.earlier_ref)
     if state.document_ref:
         document = await payloads.get_document(state.document_ref)
         if state.request.cursor and snapshot_of(state.request.cursor) != document.content_hash:

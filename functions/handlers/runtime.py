@@ -9,14 +9,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from functions.handlers.flights import Flights
+from functions.llm.circuit import health_key, report
 from functions.model.config import Config
 from functions.model.document import Document, Options, Source
 from functions.model.errors import FetchError
+from functions.model.health import HealthStore
 from functions.model.request import RequestSettings
 from functions.model.state import State
 from functions.net.dns import Resolver, system_resolver
 from functions.net.guard import HostPolicy
 from functions.store.cache import Cache
+from functions.store.health import ResilientHealth
 from functions.store.payloads import Payloads
 from functions.store.sqlite import SqliteCache, cache_folder
 
@@ -36,6 +39,7 @@ class Runtime:
         self._resolver = resolver
         self._client: Client | None = None
         self._caches: dict[Path, Cache] = {}
+        self._health: dict[Cache, HealthStore] = {}
 
     def client(self) -> "Client":
         if not self._client:
@@ -49,6 +53,18 @@ class Runtime:
         if folder not in self._caches:
             self._caches[folder] = SqliteCache(folder, self.config.cache.max_size_mb)
         return self._caches[folder]
+
+    def health(self, request: RequestSettings) -> HealthStore:
+        cache = self.cache(request)
+        return self._health.setdefault(cache, ResilientHealth(cache))
+
+    async def provider_health(self) -> list[dict[str, Any]]:
+        """`/health`'s `llm_providers`."""
+        rules, store = self.config.extraction.llm, self.health(self.config.request_defaults)
+        return [
+            report(provider, await store.health(health_key(provider)), rules, round(time.time() * 1000))
+            for provider in rules.providers
+        ]
 
     async def close(self) -> None:
         if self._client:

@@ -4,7 +4,7 @@ import os
 import tomllib
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, ValidationError, model_validator
 
@@ -54,6 +54,7 @@ class NetworkConfig(Model):
     only_hosts: HostRules = Field(default=[])
     deny_hosts: HostRules = Field(default=[])
     retry_bot_block: bool = True
+    robots: Literal["crawl", "always"] = "crawl"
 
 
 class CacheConfig(Model):

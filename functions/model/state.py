@@ -58,6 +58,8 @@ class State:
     credentials_ref: str | None = None
     body_ref: str | None = None
     document_ref: str | None = None
+    earlier_ref: str | None = None
+    """The snapshot that the request's `since` names."""
     edge_case: EdgeCase | None = None
     error: ErrorInfo | None = None
     diagnostics: Diagnostics = field(default_factory=Diagnostics)

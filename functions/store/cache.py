@@ -4,11 +4,13 @@ import hmac
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import astuple
 from hashlib import sha256
 from typing import Protocol
 
 from functions.model.config import ExtractionConfig
 from functions.model.document import Document
+from functions.model.health import HealthStore
 from functions.model.request import RequestSettings
 from functions.model.result import Diagnostics
 from functions.model.state import Entry
@@ -22,7 +24,7 @@ class CacheError(Exception):
     """The cache cannot be used just now. The message is one line that names the cause."""
 
 
-class Cache(Protocol):
+class Cache(HealthStore, Protocol):
     """Every method may raise `CacheError`."""
 
     async def secret(self) -> bytes:
@@ -77,7 +79,7 @@ def page_key(url: str, request: RequestSettings, caller: str | None, extraction:
         models = [(provider.base_url, provider.model, provider.extra_body) for provider in extraction.llm.providers]
         cleaning = (extraction.llm.prompt, extraction.max_input_chars, models)
     fetched = (url, caller, request.user_agent, request.render_mode, wants_stand_in(url, request))
-    return _digest(VERSION, fetched, request.selector, request.whole_page, request.extraction_mode, cleaning)
+    return _digest(VERSION, fetched, astuple(request.options), cleaning)
 
 
 def llms_txt_key(url: str, request: RequestSettings, caller: str | None) -> str:

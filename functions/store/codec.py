@@ -8,6 +8,7 @@ from functools import cache
 from pydantic import TypeAdapter
 
 from functions.model.document import Document
+from functions.model.health import Health
 from functions.model.state import Page
 
 FORMAT_VERSION = 1
@@ -38,6 +39,18 @@ def load_page(text: str) -> Page | None:
     except (ValueError, TypeError):
         return None
     return page
+
+
+def dump_health(health: Health) -> str:
+    return json.dumps(asdict(health))
+
+
+def load_health(text: str) -> Health:
+    """A clean record if the data is damaged."""
+    try:
+        return Health(**json.loads(text))
+    except (ValueError, TypeError):
+        return Health()
 
 
 @cache

@@ -25,6 +25,7 @@ _SCHEMA = (
     "CREATE TABLE documents (id INTEGER PRIMARY KEY REFERENCES snapshots ON DELETE CASCADE, data BLOB NOT NULL)",
     "CREATE TABLE flags (key TEXT PRIMARY KEY, value INTEGER NOT NULL, set_at REAL NOT NULL) WITHOUT ROWID",
     "CREATE INDEX flags_by_age ON flags (set_at)",
+    "CREATE TABLE health (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID",
     "CREATE TABLE secret (value BLOB NOT NULL)",
     f"PRAGMA user_version = {FORMAT_VERSION}",
 )

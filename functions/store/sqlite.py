@@ -11,9 +11,18 @@ from platformdirs import user_cache_path
 
 from functions.model.config import expand_home
 from functions.model.document import Document
+from functions.model.health import Health
 from functions.model.state import Entry
 from functions.store.cache import REPLACED_SNAPSHOT_SECS, CacheError
-from functions.store.codec import FORMAT_VERSION, dump_document, dump_page, load_document, load_page
+from functions.store.codec import (
+    FORMAT_VERSION,
+    dump_document,
+    dump_health,
+    dump_page,
+    load_document,
+    load_health,
+    load_page,
+)
 from functions.store.database import Database
 
 _NOTE_USE_EVERY_SECS = 60  # most hits then write nothing
@@ -104,6 +113,18 @@ class SqliteCache:
             ("REPLACE INTO flags VALUES (?, ?, ?)", (key, value, self._clock())),
         )
 
+    async def health(self, key: str) -> Health:
+        return await self._database.run(lambda db: _health(db, key))
+
+    async def change_health(self, key: str, change: Callable[[Health], Health | None]) -> Health | None:
+        def write(db: Connection) -> Health | None:
+            self._database.begin(db)
+            if changed := change(_health(db, key)):
+                db.execute("REPLACE INTO health VALUES (?, ?)", (key, dump_health(changed)))
+            return changed
+
+        return await self._database.run(write)
+
     async def info(self) -> CacheInfo:
         entries = snapshots = size = 0
         if self._database.path.exists():
@@ -116,7 +137,7 @@ class SqliteCache:
         try:
             entries = (await self.info()).entries
             if self._database.path.exists():
-                await self._write(("DELETE FROM snapshots", ()), ("DELETE FROM flags", ()))
+                await self._write(*[(f"DELETE FROM {table}", ()) for table in ("snapshots", "flags", "health")])
                 await self._database.run(lambda db: db.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)").close())
         except CacheError:
             if self._database.path.exists():
@@ -137,6 +158,11 @@ class SqliteCache:
         oldest = "DELETE FROM snapshots WHERE id = (SELECT id FROM snapshots ORDER BY used_at LIMIT 1)"
         while _size(db) + needed > self._max_bytes and db.execute(oldest).rowcount:
             pass
+
+
+def _health(db: Connection, key: str) -> Health:
+    row = db.execute("SELECT value FROM health WHERE key = ?", (key,)).fetchone()
+    return load_health(row[0]) if row else Health()
 
 
 def _size(db: Connection) -> int:

@@ -1,0 +1,85 @@
+"""What goes into a render and what comes out, as JSON that can cross to another process or machine."""
+
+from typing import Annotated, Literal, Protocol
+
+from pydantic import AfterValidator, Field
+
+from functions.model.config import NetworkConfig
+from functions.model.errors import ErrorInfo, FetchError
+from functions.model.request import Headers, header_value
+from functions.model.state import Hop
+from functions.model.validation import Model
+from functions.net.connections import Dropped, NoService
+from functions.net.urls import follow
+
+MAX_HOSTS = 300
+"""For one page. It also keeps `hops` small enough for the workflow's state."""
+
+
+def _web_url(text: str) -> str:
+    if not (url := follow(text, text)):
+        raise ValueError("it must be an http or https URL")
+    return url
+
+
+WebUrl = Annotated[str, AfterValidator(_web_url)]
+
+
+class RenderJob(Model):
+    url: WebUrl
+    timeout_ms: int = Field(ge=0)
+    """The time left, since two machines' clocks may differ."""
+    max_bytes: int = Field(ge=1)
+    user_agent: Annotated[str, AfterValidator(header_value)]
+    credentials: Headers = Field(default={}, repr=False)
+    """For the origin of `url` alone."""
+    networks: list[NetworkConfig] = Field(min_length=1)
+    """A host must be allowed by every one of them."""
+    connect_s: float | None = None
+    """How long to wait for the page's own server to accept a connection."""
+
+
+class Snapshot(Model):
+    final_url: WebUrl
+    status_code: int
+    headers: dict[str, str] = Field(default={})
+    html: str | None = None
+    """None if the URL is no HTML page, and so is better fetched without a browser."""
+    hops: list[Hop] = Field(min_length=1, max_length=MAX_HOSTS)
+    """Every server that the page reached."""
+    refused: list[str] = Field(default=[], max_length=MAX_HOSTS)
+    """The hosts that the guard kept it from."""
+    cut_short: Literal["deadline", "stall"] | None = None
+    """Why the page was read before it had settled."""
+
+
+class Renderer(Protocol):
+    async def render(self, job: RenderJob) -> Snapshot:
+        """Raises `FetchError`."""
+
+    async def close(self) -> None: ...
+
+
+class Reply(Model):
+    """How a render in another process ended."""
+
+    snapshot: Snapshot | None = None
+    error: ErrorInfo | None = None
+    no_service: bool = False
+    dropped: bool = False
+
+    def unwrap(self) -> Snapshot:
+        """Raises the `FetchError` that the render did."""
+        if self.snapshot:
+            return self.snapshot
+        error = self.error or ErrorInfo("internal", "The renderer gave neither a page nor an error.")
+        kind = NoService if self.no_service else Dropped if self.dropped else FetchError
+        raise kind(error.code, error.message, error.hint, error.retryable)
+
+
+async def reply_to(job: RenderJob, renderer: Renderer, network: NetworkConfig) -> Reply:
+    """Render someone else's job, under our own host policy as well as theirs."""
+    try:
+        return Reply(snapshot=await renderer.render(job.model_copy(update={"networks": [*job.networks, network]})))
+    except FetchError as error:
+        return Reply(error=error.info, no_service=isinstance(error, NoService), dropped=isinstance(error, Dropped))

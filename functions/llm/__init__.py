@@ -1,0 +1,1 @@
+"""Language models: the chain of providers, their health, and the cleaning of a document."""
