@@ -11,6 +11,7 @@ from functions.extraction.metadata import Declared, describe, read_declared
 from functions.extraction.obstacles import note_obstacles
 from functions.extraction.selector import mark_matches, marked_roots
 from functions.extraction.structure import Structure
+from functions.extraction.structured import Survey, read_page_links, read_structured
 from functions.extraction.tabs import label_tabs
 from functions.extraction.title import with_title
 from functions.extraction.visibility import compose, remove_hidden
@@ -32,13 +33,15 @@ class VisiblePage:
     layout: Layout
 
 
-def visible_page(html: str, source: Source, selector: str | None = None) -> VisiblePage:
+def visible_page(html: str, source: Source, selector: str | None = None, survey: Survey | None = None) -> VisiblePage:
     tree, removed = _parse(html), Removed()
     base = _base_url(tree, source.url)
     compose(tree)
     if selector:
         mark_matches(tree, selector)
     declared = read_declared(tree)
+    if survey:
+        survey.take(tree)
     unwrap_maths(tree, html)
     remove_hidden(tree, removed, rendered=source.rendered)
     metadata = describe(declared, tree, base, removed)
@@ -48,8 +51,13 @@ def visible_page(html: str, source: Source, selector: str | None = None) -> Visi
 
 
 def read_page(html: str, source: Source, options: Options) -> Draft:
-    page = visible_page(html, source, options.selector)
+    survey = Survey(options)
+    page = visible_page(html, source, options.selector, survey)
     draft = Draft(kind="html", blocks=[], metadata=page.metadata, removed=page.removed)
+    if options.page_links:
+        read_page_links(draft, survey, page.tree, page.base)
+    if options.structured:
+        read_structured(draft, survey, page.declared, page.tree, page.base)
     layout, choose = page.layout, not options.whole_page
     if options.selector:
         layout, choose = lay_out(marked_roots(page.tree) or [page.tree.create_node("p")]), False
@@ -74,14 +82,14 @@ def read_fragment(html: str, base: str | None, removed: Removed) -> tuple[list[B
     """All the visible content of a piece of HTML, such as a feed item's summary."""
     tree = _parse(html)
     unwrap_maths(tree, html)
-    remove_hidden(tree, removed, rendered=False)
+    remove_hidden(tree, removed, rendered=False, fragment=True)
     layout = lay_out([_root(tree)])
     inline = InlineWriter(layout, base, removed)
     return BlockWriter(Structure(layout), inline).write(range(len(layout.texts))), list(inline.links.values())
 
 
 def _parse(html: str) -> LexborHTMLParser:
-    return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
+    return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS, scripting=True)
 
 
 def _root(tree: LexborHTMLParser) -> LexborNode:

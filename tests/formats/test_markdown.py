@@ -72,10 +72,7 @@ def test_a_file_with_no_address_keeps_its_relative_links():
         "<!--\n\nunseen\n\n-->",
         "Also <span style='display:none'>*unseen*</span>",
         "<div hidden>\n\n<div></div>\n\nunseen\n\n</div>",
-        pytest.param(
-            "<div hidden>\n\n# unseen\n\n<div>unseen</div>\n\nunseen\n\n</div>",
-            marks=pytest.mark.xfail(reason="A fragment's only content is taken for an article that a script reveals."),
-        ),
+        "<div hidden>\n\n# unseen\n\n<div>unseen</div>\n\nunseen\n\n</div>",
         "<style>.a{display:none}</style>\n\n<p class=a>unseen</p>",
         "<Note hidden>\n\nunseen\n\n</Note>",
         "[//]: # (unseen)",

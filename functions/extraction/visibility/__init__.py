@@ -13,17 +13,20 @@ _SHORTEST_INSTRUCTION = 12
 _SHORTEST_CJK_INSTRUCTION = 5
 
 
-def remove_hidden(tree: LexborHTMLParser, removed: Removed, *, rendered: bool) -> None:
-    """Remove what is hidden, count it, and hand over all unseen text for scanning."""
+def remove_hidden(tree: LexborHTMLParser, removed: Removed, *, rendered: bool, fragment: bool = False) -> None:
+    """Remove what is hidden, count it, and hand over all unseen text for scanning.
+
+    A `fragment` is only part of a document, so nothing in it is kept for being all that there is.
+    """
     if tree.root is None:
         return
     texts = markup_texts(tree.root.parent or tree.root)
-    hidden = Judge(tree, rendered=rendered).hidden()
+    hidden = Judge(tree, rendered=rendered).hidden(fragment=fragment)
     gone = {entry.element.node.mem_id for entry in hidden if not entry.parts}
-    unused, unwrapped = settle_noscripts(tree, gone, may_unwrap=not rendered)
+    unused, unwrapped = settle_noscripts(tree, gone, may_unwrap=not (rendered or fragment))
     if unwrapped:
         texts += markup_texts(tree.root)
-        hidden = Judge(tree, rendered=rendered).hidden()
+        hidden = Judge(tree, rendered=rendered).hidden(fragment=False)
     for entry in hidden:
         lost = _remove(entry)
         texts += lost

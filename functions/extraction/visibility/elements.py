@@ -89,7 +89,7 @@ class Page:
         if attribute not in self._values:
             groups = self._values[attribute] = {}
             for node in self.tree.css(f"[{attribute}]"):
-                groups.setdefault(node.attrs[attribute] or "", []).append(node)
+                groups.setdefault(node.attrs.get(attribute) or "", []).append(node)
         return self._values[attribute]
 
     def find(self, query: str) -> list[LexborNode]:

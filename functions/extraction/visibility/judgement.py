@@ -52,11 +52,11 @@ class Judge:
         """Whether an element's own style hides it."""
         return isinstance(element, Element) and self._concealment(element) is not None
 
-    def hidden(self) -> list[Hidden]:
+    def hidden(self, *, fragment: bool) -> list[Hidden]:
         found = self._find(set())
         body, spared = self._page.tree.body, set()
         # The content may be inside more than one wrapper that waits for a script.
-        for _ in range(3):
+        for _ in range(0 if fragment else 3):
             waiting = [entry for entry in found if self._may_be_the_content(entry)]
             longest = nlargest(3, waiting, key=lambda entry: len(entry.element.node.text()))
             largest = max(longest, key=lambda entry: prose(entry.element.node), default=None)

@@ -115,8 +115,9 @@ class Reveals:
         )
 
     def _awaits_what_we_lack(self, element: Element, how: Concealment) -> bool:
-        if "-" in element.tag and how == "invisible" and "style" not in element.attributes:
-            return self._is_scripted  # a custom element, held back until it is defined
+        owner = element.parent if element.parent and "slot" in element.attributes else element
+        if how == "invisible" and "style" not in element.attributes and "-" in element.tag + owner.tag:
+            return self._is_scripted  # a custom element or what fills its slots, held back until it is defined
         if any(name.endswith("-cloak") for name in element.attributes):
             return self._is_scripted and not element.attributes.keys() & {
                 "x-show",
@@ -237,14 +238,13 @@ def is_furniture(element: Element) -> bool:
 
 def is_the_content(node: LexborNode, body: LexborNode, hidden: Container[int]) -> bool:
     """Whether the page has little prose but this, as when a script shows an article once it is ready."""
-    size = prose(node)
+    size, headlines = prose(node), len(node.css("h1"))
+    leads = headlines > 0 and headlines == len(body.css("h1"))
+    if leads:  # a timetable or a list of links has no prose
+        size = max(size, sum(len(item.text(deep=False, strip=True)) for item in node.css("td,th,li,a,span")) // 2)
     if size < _LEAST_CONTENT or len(node.css("p,li,h1,h2,h3,br,td,section,div")) < 3:
         return False
-    headlines = len(node.css("h1"))
-    if headlines and headlines == len(body.css("h1")):
-        limit = size * 4
-    else:
-        limit = size if node.css_first("h1,h2,main,article") else size // 2
+    limit = size * 4 if leads else size if node.css_first("h1,h2,main,article") else size // 2
     return prose(body, hidden, limit) < limit
 
 

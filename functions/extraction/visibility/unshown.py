@@ -19,7 +19,7 @@ def markup_texts(root: LexborNode) -> list[str]:
     while waiting:
         root = waiting.pop()
         texts += [node.comment_content or "" for node in root.traverse() if node.is_comment_node]
-        texts += [node.attrs[name] or "" for name in _LABELS for node in root.css(f"[{name}]")]
+        texts += [node.attrs.get(name) or "" for name in _LABELS for node in root.css(f"[{name}]")]
         fragments = root.template_fragments()
         texts += [text for fragment in fragments for text in readings(fragment)]
         waiting += fragments

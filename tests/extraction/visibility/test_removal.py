@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
+from functions import convert
 from functions.extraction.visibility import remove_hidden
 from functions.model.document import Removed
 from functions.model.errors import FetchError
@@ -112,3 +113,11 @@ matrix( rotatex( translate: clip-path: polygon( inset( clip: margin: opacity: ba
 def test_broken_css_does_no_harm(css):
     text, _ = run(f"<style>{css}{{opacity:0}}</style><style>.a{{{css}}}</style><p class=a>x</p><!-- {SENTENCE} -->")
     assert text in ("x", "")
+
+
+def test_prefixed_attributes_of_foreign_elements_do_no_harm():
+    assert shows('<svg xml:id=a xlink:title=b xlink:href=c><a xlink:title="d" xlink:role=e>f</a></svg><p>§</p>')
+
+
+def test_noscript_in_the_head_does_not_leak_into_the_body():
+    assert "walrus" not in convert(article("", f"<noscript><p>{SENTENCE}</p></noscript>"), whole_page=True).markdown

@@ -1,5 +1,7 @@
 import pytest
 
+from functions.extraction.page import read_fragment
+from functions.model.document import Removed
 from tests.support.visibility import LINK, PROSE, SENTENCE, run, shows
 
 SCRIPT = "<script src=/app.js></script>"
@@ -81,3 +83,17 @@ def test_base_styles_do_not_blank_a_page_whose_stylesheet_is_missing(css):
 def test_nested_containers_that_one_rule_holds_back_are_all_kept():
     html = "<style>.box{visibility:hidden}</style>" + "<div class=box>" * 6 + PROSE
     assert "library reopens" in run(html)[0]
+
+
+def test_what_fills_a_waiting_custom_element_is_kept():
+    assert shows("<x-a><p slot=copy>§</p></x-a>", SCRIPT + "<style>x-a,[slot]{visibility:hidden}</style>")
+
+
+def test_a_waiting_page_may_be_a_table_without_prose():
+    rows = "<tr><td><a href=/t>Rovers</a><td>Saturday 15:00" * 12
+    assert "Rovers" in run(f"<nav>Home</nav><div style='opacity:0'><h1>Fixtures</h1><table>{rows}</table></div>")[0]
+
+
+@pytest.mark.parametrize("html", [f"<div hidden>{PROSE}</div>", f"<p></p><noscript>{PROSE}</noscript>"])
+def test_a_fragment_is_not_revealed_for_being_otherwise_empty(html):
+    assert read_fragment(html, None, Removed()) == ([], [])
