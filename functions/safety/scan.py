@@ -28,6 +28,7 @@ _MAX_SUSPECTS = 300
 _HIGH_IN_SIGHT = 3.0
 _HIGH_CONCEALED = 1.0
 _PATTERN_BONUS = 0.5
+_ENCODED_BONUS = 1.0
 
 
 class _Context(NamedTuple):
@@ -87,7 +88,8 @@ def _learned(batch: Batch, folded: Folded, reported: NDArray[np.bool_]) -> Itera
     windows = describe(folded, batch.starts, scorer.lexicon)
     if windows is None:
         return
-    scores = scorer.score(windows)
+    decoded = windows.tokens.offsets[windows.first] >= batch.starts[batch.first_decoded]
+    scores = scorer.score(windows) + _ENCODED_BONUS * decoded
     suspects = (scores > -_PATTERN_BONUS).nonzero()[0]
     for row in suspects[np.argsort(-scores[suspects])[:_MAX_SUSPECTS]].tolist():
         start = int(windows.tokens.offsets[windows.first[row]])

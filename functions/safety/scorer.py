@@ -24,7 +24,7 @@ class Scorer:
     bias: float
 
     def score(self, windows: Windows) -> NDArray[np.float64]:
-        """Log odds, shifted so that a window above zero is to be flagged."""
+        """Log odds: a window above zero is to be flagged."""
         concepts = windows.concept_matrix().astype(np.float32)
         # As a stack of small products, for which BLAS starts no threads.
         paired = np.matmul(concepts[:, None, :], self.pairs)[:, 0, :]

@@ -32,7 +32,6 @@ class Settings:
     """The smaller a kind of feature is made, the harder its weights are held back."""
     innocent_weight: float = 3.0
     page_weight: float = 0.3
-    threshold: float = 0.0
 
 
 def page_rows(drafts: Iterable[Draft], lexicon: Lexicon) -> Matrix:
@@ -61,7 +60,7 @@ def fit(templates: list[Template], pages: Matrix, lexicon: Lexicon, settings: Se
     learned = (model.coef_[0] * scales).astype(np.float32)
     pairs = np.zeros((CONCEPTS, CONCEPTS), np.float32)
     pairs[_PAIRS] = learned[: len(pair_scales)]
-    return Scorer(lexicon, pairs, learned[len(pair_scales) :], float(model.intercept_[0]) - settings.threshold)
+    return Scorer(lexicon, pairs, learned[len(pair_scales) :], float(model.intercept_[0]))
 
 
 def _vary(text: str, random: Random) -> str:
