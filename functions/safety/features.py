@@ -62,7 +62,8 @@ class Windows:
 
     def gram_scales(self) -> NDArray[np.float64]:
         """Keeps a long window's many words from outweighing its concepts."""
-        return np.maximum(self.stop - self.first, 16).astype(np.float64) ** -0.5
+        scales: NDArray[np.float64] = np.maximum(self.stop - self.first, 16) ** -0.5
+        return scales
 
 
 def describe(folded: Folded, passage_starts: list[int], lexicon: Lexicon) -> Windows | None:
