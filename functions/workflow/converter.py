@@ -1,11 +1,13 @@
-"""Runs conversion off the event loop: on a thread, or for large batches in a process for each core."""
+"""Runs conversion off the event loop: on a thread, or for large batches and heavy pages in a process for each core."""
 
+import asyncio
 import os
 import pickle
 import subprocess
 import sys
 import threading
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import IO, cast
 
 from functions.model.document import Document, Options, Source
@@ -14,18 +16,29 @@ from functions.net.threads import ThreadPool
 
 _THREADS = 4  # so that one heavy page does not hold up the rest
 _MAX_PROCESSES = 16  # more than one event loop can feed
+_HEAVY_BYTES = 512 * 1024
+_PACKED = (b"%PDF", b"PK\x03\x04")  # their size says little about the work that they hold
+
+
+@dataclass(slots=True)
+class _Job:
+    source: Source
+    options: Options
+    worker: "_Worker | None" = None
+    """The process that is converting it right now."""
+    wanted: bool = True
 
 
 class Converter:
     def __init__(self) -> None:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        self.cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         self._threads = ThreadPool(_THREADS, "web-fetch-convert")
         # Each of these threads drives one process and sleeps while it works.
-        self._drivers = ThreadPool(min(cores, _MAX_PROCESSES), "web-fetch-worker")
+        self._drivers = ThreadPool(min(self.cores, _MAX_PROCESSES), "web-fetch-worker")
         self._workers: dict[int, _Worker] = {}
         self._closed = False
         frozen = getattr(sys, "frozen", False) or not sys.executable
-        self._use_processes = cores > 1 and not frozen and "AWS_LAMBDA_FUNCTION_NAME" not in os.environ
+        self._use_processes = not frozen and "AWS_LAMBDA_FUNCTION_NAME" not in os.environ
 
     async def in_thread(self, source: Source, options: Options) -> Document:
         return await self._threads.run(lambda: _convert(source, options))
@@ -33,7 +46,19 @@ class Converter:
     async def in_process(self, source: Source, options: Options) -> Document:
         if not self._use_processes:
             return await self.in_thread(source, options)
-        return await self._drivers.run(lambda: self._drive(source, options))
+        job = _Job(source, options)
+        try:
+            return await self._drivers.run(lambda: self._drive(job))
+        except asyncio.CancelledError:
+            job.wanted = False
+            if worker := job.worker:
+                worker.interrupt()
+            raise
+
+    async def by_weight(self, source: Source, options: Options) -> Document:
+        """On a thread, a heavy page would hold the GIL against the event loop, and could not be stopped."""
+        heavy = len(source.body) > _HEAVY_BYTES or source.body[:4] in _PACKED
+        return await (self.in_process if heavy else self.in_thread)(source, options)
 
     def close(self) -> None:
         self._closed = True
@@ -42,11 +67,11 @@ class Converter:
         for worker in list(self._workers.values()):
             worker.close()
 
-    def _drive(self, source: Source, options: Options) -> Document:
+    def _drive(self, job: _Job) -> Document:
         """A page gets a second worker if its first one dies, since it may not have been the cause."""
         driver = threading.get_ident()
         for _ in range(2):
-            if self._closed:
+            if self._closed or not job.wanted:
                 break
             if driver not in self._workers:
                 try:
@@ -56,8 +81,11 @@ class Converter:
                     if self._closed:
                         break
                     self._use_processes = False
-                    return _convert(source, options)
-            if answer := self._workers[driver].ask(source, options):
+                    return _convert(job.source, job.options)
+            job.worker = self._workers[driver]
+            answer = job.worker.ask(job.source, job.options) if job.wanted else None
+            job.worker = None
+            if answer:
                 if isinstance(answer, Exception):
                     raise answer
                 return answer
@@ -96,8 +124,11 @@ class _Worker:
         except (OSError, EOFError, ValueError, pickle.UnpicklingError):
             return None
 
-    def close(self) -> None:
+    def interrupt(self) -> None:
         self._process.kill()
+
+    def close(self) -> None:
+        self.interrupt()
         self._process.wait()
         self._answers.close()
         with suppress(OSError):

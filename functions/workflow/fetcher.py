@@ -3,13 +3,12 @@
 import time
 from collections.abc import AsyncGenerator, AsyncIterable, Callable, Hashable, Iterable, Mapping
 from dataclasses import replace
-from importlib import import_module
 from typing import Any, Self
 
 from functions.handlers.admit import admit
-from functions.handlers.flights import Flights, stop
+from functions.handlers.flights import Flights
 from functions.handlers.outcome import outcome_of
-from functions.handlers.runtime import Convert, Run, Runtime, Step, ms_since
+from functions.handlers.runtime import Convert, Run, Runtime, ms_since
 from functions.model.config import Config
 from functions.model.document import Document, Options, Source
 from functions.model.errors import FetchError
@@ -23,6 +22,7 @@ from functions.views.result import present
 from functions.workflow.batch import Batch
 from functions.workflow.converter import Converter
 from functions.workflow.failure import failure
+from functions.workflow.steps import Workflow, run_steps
 
 Request = FetchRequest | Mapping[str, Any]
 
@@ -32,9 +32,10 @@ _LARGE_BATCH = 48  # below this, starting worker processes costs more than it sa
 class Fetcher:
     """Keeps connections and the cache open. It applies the config's defaults, and belongs to one event loop."""
 
-    def __init__(self, config: Config, resolver: Resolver = system_resolver) -> None:
+    def __init__(self, config: Config, resolver: Resolver = system_resolver, workflow: Workflow = run_steps) -> None:
         self.config = config
-        self._runtime = Runtime(config, resolver)
+        self.runtime = Runtime(config, resolver)
+        self._workflow = workflow
         self._converter = Converter()
         self._flights: Flights[Outcome] = Flights()
 
@@ -46,7 +47,7 @@ class Fetcher:
 
     async def close(self) -> None:
         self._converter.close()
-        await self._runtime.close()
+        await self.runtime.close()
 
     async def fetch(self, request: Request, trace_id: str | None = None) -> FetchResult:
         """A failure is a result, never an exception."""
@@ -60,7 +61,7 @@ class Fetcher:
         async def fetch(request: Request, leave_host: Callable[[], None]) -> FetchResult:
             async def convert(source: Source, options: Options) -> Document:
                 leave_host()
-                large = batch.items_read >= _LARGE_BATCH
+                large = batch.items_read >= _LARGE_BATCH and self._converter.cores > 1
                 return await (self._converter.in_process if large else self._converter.in_thread)(source, options)
 
             return await self._fetch(request, new_trace_id(), convert)
@@ -68,33 +69,31 @@ class Fetcher:
         batch = Batch(fetch, _host_of, concurrency, per_host)
         return batch.results(requests)
 
+    async def outcome(self, request: FetchRequest, trace_id: str) -> Outcome:
+        """For a server, whose other callers a heavy page must not stall. It raises where `fetch` gives a result."""
+        return await self._outcome(request, trace_id, self._converter.by_weight)
+
     async def _fetch(self, fields: Request, trace_id: str, convert: Convert) -> FetchResult:
-        started, url = time.perf_counter(), redact(_url_of(fields))
+        started = time.perf_counter()
         try:
             request = self.config.with_defaults(fields if isinstance(fields, FetchRequest) else parse_request(fields))
-            shared = await self._flights.join(_identity(request), lambda: self._run(request, trace_id, convert))
-            diagnostics = replace(shared.diagnostics, timings_ms=replace(shared.diagnostics.timings_ms))
-            result = present(replace(shared, request_url=url, trace_id=trace_id, diagnostics=diagnostics), request)
-        except Exception as error:  # noqa: BLE001 - one bad page must not end a batch or a server
-            result = failure(error, url, trace_id)
+            result = present(await self._outcome(request, trace_id, convert), request)
+        except Exception as error:  # noqa: BLE001 - one bad page must not end a batch
+            result = failure(error, redact(url_of(fields)), trace_id)
         result.diagnostics.timings_ms.server_total = ms_since(started)
         return result
 
+    async def _outcome(self, request: FetchRequest, trace_id: str, convert: Convert) -> Outcome:
+        shared = await self._flights.join(_identity(request), lambda: self._run(request, trace_id, convert))
+        diagnostics = replace(shared.diagnostics, timings_ms=replace(shared.diagnostics.timings_ms))
+        return replace(shared, request_url=redact(request.url), trace_id=trace_id, diagnostics=diagnostics)
+
     async def _run(self, request: FetchRequest, trace_id: str, convert: Convert) -> Outcome:
-        run = Run(self._runtime, MemoryPayloads(), convert)
+        run = Run(self.runtime, MemoryPayloads(), convert)
         state = await admit(request, trace_id, run)
-        try:
-            while state.next != "done":
-                state = await _step(state.next)(state, run)
-        finally:
-            await stop(*run.side_tasks)
+        if state.next != "done":
+            state = await self._workflow(state, run)
         return await outcome_of(state, run.payloads)
-
-
-def _step(name: str) -> Step:
-    """Imported on first use: each brings libraries that a cache hit does without."""
-    step: Step = getattr(import_module(f"functions.handlers.{name}"), name)
-    return step
 
 
 def _identity(request: FetchRequest) -> Hashable:
@@ -103,13 +102,13 @@ def _identity(request: FetchRequest) -> Hashable:
     return parse_target(request.url, request.scheme_policy), frozenset(request.headers.items()), *fields
 
 
-def _url_of(request: object) -> str:
+def url_of(request: object) -> str:
     url = request.get("url") if isinstance(request, Mapping) else getattr(request, "url", None)
     return url if isinstance(url, str) else ""
 
 
 def _host_of(request: Request) -> str:
     try:
-        return endpoint(parse_target(_url_of(request), "https").urls[0])[0]
+        return endpoint(parse_target(url_of(request), "https").urls[0])[0]
     except FetchError:
         return ""

@@ -1,0 +1,30 @@
+"""What `web-fetch-server` and `web-fetch-mcp` share. It imports next to nothing, so that `--help` is instant."""
+
+from argparse import Namespace
+from collections.abc import Callable, Sequence
+
+from functions.cli.commands import Parser
+from functions.cli.console import say
+from functions.cli.exits import INTERRUPTED, OK, USAGE, UsageError
+from functions.model.errors import ConfigError
+
+
+def parser_for(name: str, summary: str) -> Parser:
+    parser = Parser(name, summary)
+    for flag, effect in ("--allow-host", "also fetch from this private address"), ("--only-host", "refuse all others"):
+        parser.add_argument(flag, action="append", default=[], metavar="HOST|CIDR", help=f"{effect}; repeatable")
+    return parser
+
+
+def run(parser: Parser, arguments: Sequence[str] | None, serve: Callable[[Namespace], None]) -> int:
+    try:
+        options, unknown = parser.parse_known_args(arguments)
+        if unknown:
+            parser.refuse(unknown[0].partition("=")[0])
+        serve(options)
+    except (UsageError, ConfigError) as error:
+        say(str(error))
+        return USAGE
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    return OK

@@ -1,0 +1,57 @@
+"""Runs the app on uvicorn until a signal comes, and then finishes what is in flight."""
+
+import logging
+import signal
+import socket
+from importlib import import_module
+
+import uvicorn
+
+from functions.model.config import Config, ServerConfig
+from functions.model.errors import ConfigError
+from functions.server.access import access_of
+from functions.server.app import create_app
+from functions.server.logs import configure_logs
+from functions.server.worker import worker_routes
+from functions.workflow.fetcher import Fetcher
+
+logger = logging.getLogger(__name__)
+
+# Loaded on first use, these would stall the event loop under the first callers.
+_PRELOADED = ("functions.conversion", "functions.handlers.fetch", "functions.server.mcp_server")
+
+
+async def serve(config: Config, as_worker: bool) -> None:
+    """Raises `ConfigError` if it cannot or must not listen where it is told to."""
+    access, limits = access_of(config.server), config.server
+    configure_logs()
+    for module in _PRELOADED:
+        import_module(module)
+    async with Fetcher(config) as fetcher:
+        settings = uvicorn.Config(
+            create_app(fetcher, access, worker_routes(fetcher.runtime) if as_worker else ()),
+            lifespan="off",
+            ws="none",
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            timeout_graceful_shutdown=max(limits.request_timeout_ms, limits.batch_request_timeout_ms) // 1000 + 2,
+        )
+        server = uvicorn.Server(settings)
+        for number in (signal.SIGINT, signal.SIGTERM):
+            # uvicorn raises the signal again once it has stopped, which would skip closing the cache and the browser.
+            signal.signal(number, server.handle_exit)
+        with _listen(limits) as listening:
+            host, port = listening.getsockname()[:2]
+            logger.info("listening", extra={"facts": {"url": f"http://{f'[{host}]' if ':' in host else host}:{port}"}})
+            await server.serve([listening])
+
+
+def _listen(server: ServerConfig) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in server.host else socket.AF_INET
+        listening = socket.create_server((server.host, server.port), family=family)
+    except OSError as error:
+        raise ConfigError(f"Cannot listen on {server.host} port {server.port}: {error.strerror}.") from None
+    listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each answer waits 40 ms for an ACK
+    return listening

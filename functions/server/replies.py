@@ -1,0 +1,44 @@
+"""JSON in and out, and the answers that refuse a request."""
+
+from codecs import BOM_UTF8
+from collections.abc import Mapping
+from typing import Literal
+
+from pydantic import BaseModel
+from pydantic_core import from_json
+from starlette.requests import Request
+from starlette.responses import Response
+
+from functions.model.errors import ErrorCode, ErrorInfo, FetchError
+
+_HEADERS = {401: {"www-authenticate": "Bearer"}, 429: {"retry-after": "1"}}
+
+
+class ErrorBody(BaseModel):
+    status: Literal["error"] = "error"
+    trace_id: str
+    error: ErrorInfo
+
+
+class Refusal(FetchError):
+    """A request that gets an HTTP error status in place of a result."""
+
+    def __init__(self, status: int, code: ErrorCode, message: str, hint: str = "") -> None:
+        super().__init__(code, message, hint, retryable=status in (408, 429))
+        self.status = status
+
+
+def reply(body: BaseModel, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
+    return Response(body.model_dump_json(), status, headers or _HEADERS.get(status), "application/json")
+
+
+def refuse(request: Request, refusal: Refusal, headers: Mapping[str, str] | None = None) -> Response:
+    request.state.error = refusal.info.code
+    return reply(ErrorBody(trace_id=request.state.trace_id, error=refusal.info), refusal.status, headers)
+
+
+async def json_of(request: Request) -> object:
+    try:
+        return from_json((await request.body()).removeprefix(BOM_UTF8), allow_inf_nan=False)
+    except ValueError as error:
+        raise Refusal(400, "invalid_request", f"The body is not JSON: {error}.", "Send UTF-8 JSON.") from None

@@ -1,0 +1,79 @@
+"""What the routes and the MCP tool need from whatever does the fetching, and the limits that they put on it."""
+
+import time
+from collections.abc import Callable, Mapping
+from typing import Any, Protocol
+
+from functions.handlers.runtime import Runtime, ms_since
+from functions.model.config import Config
+from functions.model.errors import FetchError
+from functions.model.request import FetchRequest, parse_request
+from functions.model.result import FetchResult, Outcome
+from functions.net.threads import in_daemon_thread
+from functions.net.urls import redact
+from functions.views.result import Envelope, present
+from functions.workflow.failure import failure
+from functions.workflow.fetcher import url_of
+
+_LONG_DOCUMENT_CHARS = 200_000  # about what can be shown without holding up the event loop
+
+
+class Service(Protocol):
+    """A `Fetcher` is one, wherever its workflow runs."""
+
+    config: Config
+    runtime: Runtime
+
+    async def outcome(self, request: FetchRequest, trace_id: str) -> Outcome: ...
+
+
+async def answer(
+    service: Service,
+    fields: object,
+    trace_id: str,
+    *,
+    limit_ms: int | None,
+    envelope: Callable[[Outcome], Envelope] | None = None,
+) -> FetchResult:
+    """`limit_ms` marks a remote caller, who is held to the operator's limits. A failure is a result."""
+    started = time.perf_counter()
+    try:
+        request, warnings = _limited(parse_request(fields), service.config, limit_ms)
+        outcome = await service.outcome(request, trace_id)
+        outcome.diagnostics.warnings = outcome.diagnostics.warnings + warnings
+        result = await _shown(outcome, request, envelope(outcome) if envelope else None)
+    except Exception as error:  # noqa: BLE001 - one bad page must not end a server
+        result = failed(error, fields, trace_id)
+    result.diagnostics.timings_ms.server_total = ms_since(started)
+    return result
+
+
+def deadline_passed(limit_ms: int) -> FetchError:
+    """The server's own deadline, as opposed to the request's `timeout_ms`."""
+    message = f"The server's deadline of {limit_ms} ms has passed."
+    return FetchError("timeout", message, "Try again, or ask for less at once.", retryable=True)
+
+
+def failed(error: Exception, fields: object, trace_id: str) -> FetchResult:
+    return failure(error, redact(url_of(fields)), trace_id)
+
+
+def _limited(asked: FetchRequest, config: Config, limit_ms: int | None) -> tuple[FetchRequest, list[str]]:
+    request, operator = config.with_defaults(asked), config.request_defaults
+    if not limit_ms:
+        return request, []
+    limits = {"max_body_size": operator.max_body_size, "retries": operator.retries, "timeout_ms": limit_ms}
+    lowered: Mapping[str, Any] = {name: limit for name, limit in limits.items() if getattr(request, name) > limit}
+    warnings = [
+        f"`{name}` was lowered to this server's limit, {limit}."
+        for name, limit in lowered.items()
+        if name in asked.model_fields_set
+    ]
+    return request.model_copy(update={**lowered, "cache_dir": operator.cache_dir}), warnings
+
+
+async def _shown(outcome: Outcome, request: FetchRequest, envelope: Envelope | None) -> FetchResult:
+    blocks = outcome.document.blocks + outcome.document.overflow if outcome.document else []
+    if sum([len(block.markdown) for block in blocks]) > _LONG_DOCUMENT_CHARS:
+        return await in_daemon_thread(lambda: present(outcome, request, envelope))
+    return present(outcome, request, envelope)

@@ -1,0 +1,36 @@
+"""The `web-fetch-mcp` command."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+
+from functions.server.command import parser_for, run
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    return run(parser_for("web-fetch-mcp", "Serve the MCP tool `fetch` on standard input and output."), arguments, _run)
+
+
+def _run(options: Namespace) -> None:
+    import asyncio
+
+    asyncio.run(_serve(options))
+
+
+async def _serve(options: Namespace) -> None:
+    from mcp.server.stdio import stdio_server
+
+    from functions.cli.settings import config_of
+    from functions.server.logs import configure_logs
+    from functions.server.mcp_server import mcp_server
+    from functions.server.mcp_tool import FetchTool
+    from functions.workflow.fetcher import Fetcher
+
+    configure_logs()
+    async with Fetcher(config_of(options)) as fetcher, stdio_server() as (incoming, outgoing):
+        server = mcp_server(FetchTool(fetcher).call)
+        await server.run(incoming, outgoing, server.create_initialization_options())
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,75 @@
+import asyncio
+import json
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import httpx2
+import pytest
+
+from functions.server import main, stdio
+from tests.support.origin import article
+
+EVENTS = Path(__file__).parents[2] / "events"
+
+
+@pytest.mark.parametrize(
+    "flags, cause",
+    [
+        (["--host", "192.0.2.1"], "needs a bearer token"),
+        (["--token-env", "WEB_FETCH_UNSET"], "$WEB_FETCH_UNSET, which is empty"),
+        (["--prot", "1"], "did you mean --port?"),
+        (["--port", "70000"], "0 to 65535"),
+        (["--config", "missing.toml"], "Cannot read the config"),
+    ],
+)
+def test_a_bad_setting_is_status_64_and_names_its_cause(flags, cause, capsys):
+    assert main.main(flags) == 64 and cause in capsys.readouterr().err
+
+
+def test_the_mcp_command_writes_nothing_but_protocol_to_stdout(capsys):
+    assert stdio.main(["--only-host", "a b"]) == 64 and capsys.readouterr().out == ""
+
+
+async def test_shutdown_finishes_what_is_in_flight_and_logs_hold_the_trace_but_no_secret(command, origin):
+    process, url = command("--worker")
+    asked, stopping = threading.Event(), threading.Event()
+    page = origin.serve("/a?key=s3cret", lambda request: asked.set() or (stopping.wait() and article()))
+    async with httpx2.AsyncClient(base_url=url, timeout=30) as api:
+        assert (await api.post("/render", json={})).status_code == 400
+        waiting = asyncio.create_task(api.post("/fetch", json={"url": page, "auth_token": "s3cret"}))
+        await asyncio.to_thread(asked.wait)
+        process.terminate()
+        with pytest.raises(httpx2.TransportError):
+            while True:
+                await api.get("/health")
+                await asyncio.sleep(0.05)
+        stopping.set()
+        result = (await waiting).json()
+    logs = process.stderr.read()
+    assert result["status"] == "ok" and process.wait() == 0 and "s3cret" not in logs
+    assert json.loads(logs.splitlines()[-1]).items() >= {"trace_id": result["trace_id"], "status": 200}.items()
+
+
+def test_schemathesis_finds_no_5xx_and_no_answer_outside_the_schema(command, tmp_path):
+    process, url = command()
+    threading.Thread(target=process.stderr.read, daemon=True).start()
+    flags = "--checks not_a_server_error,response_schema_conformance --phases fuzzing --max-examples 25 --seed 1"
+    line = [sys.executable, "-m", "schemathesis.cli", "run", f"{url}/openapi.json", *flags.split()]
+    done = subprocess.run(line, capture_output=True, text=True, cwd=tmp_path)
+    assert done.returncode == 0 and "Tested: 3" in done.stdout, done.stdout + done.stderr
+
+
+def test_one_warm_lambda_answers_every_sample_event(origin, tmp_path, monkeypatch):
+    (tmp_path / "config.toml").write_text('[network]\nonly_hosts = ["127.0.0.1"]')
+    monkeypatch.setenv("WEB_FETCH_CONFIG", str(tmp_path / "config.toml"))
+    url, names = origin.serve("/a", article()), ("health", "fetch", "batch", "mcp", "openapi")
+    events = [(EVENTS / f"api-{name}.json").read_text().replace("https://example.com/", url) for name in names]
+    code = "import json, sys, functions.handlers.api as h; print(json.dumps([*map(h.handler, json.load(sys.stdin))]))"
+    done = subprocess.run([sys.executable, "-c", code], input=f"[{','.join(events)}]", capture_output=True, text=True)
+    answers = json.loads(done.stdout)
+    assert all(answer["statusCode"] == 200 and answer["headers"]["x-trace-id"] in done.stderr for answer in answers)
+    health, fetched, batch, called, _ = [json.loads(answer["body"]) for answer in answers]
+    assert health["server"]["batch_request_timeout_ms"] == 27_000 and batch["succeeded"] == 2
+    assert "opens at dawn" in fetched["markdown"] and "opens at dawn" in called["result"]["content"][0]["text"]
