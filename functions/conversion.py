@@ -1,5 +1,8 @@
 """Bytes to a scanned document: plain synchronous code with no network and no cache."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import fields
 from hashlib import sha256
 
@@ -10,9 +13,22 @@ from functions.safety.scan import inspect
 
 def to_document(source: Source, options: Options) -> Document:
     """Raises `FetchError` for content that cannot be read. A page with no content gives a document with no blocks."""
-    draft = read(source, options)
-    draft.metadata.status_code = source.status_code
-    return seal(draft)
+    with _collector_paused():
+        draft = read(source, options)
+        draft.metadata.status_code = source.status_code
+        return seal(draft)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A page is many thousands of short-lived objects, over which the cycle collector would pass again and again."""
+    running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if running:
+            gc.enable()
 
 
 def seal(draft: Draft) -> Document:

@@ -43,6 +43,8 @@ _BEHAVIOUR = {
     }.items()
     for tag in tags.split()
 }
+_MENU_TAGS = frozenset({"nav", "header", "footer"})
+_MENU_CHECKS = 30  # each reads a whole subtree
 _TAG_OF_ROLE = {
     "alertdialog": "dialog",
     "banner": "header",
@@ -100,7 +102,7 @@ class Layout:
         return found
 
 
-def lay_out(roots: Sequence[LexborNode]) -> Layout:
+def lay_out(roots: Sequence[LexborNode], skip_menus: bool = False) -> Layout:
     """The hottest loop of a conversion, hence one flat function. It does not recurse, so depth loses nothing."""
     rows_only = all(root.tag in ("tr", "thead", "tbody", "tfoot") for root in roots)
     nodes, tags, parents, styles = [roots[0]], ["table" if rows_only else "html"], [0], [0]
@@ -111,6 +113,7 @@ def lay_out(roots: Sequence[LexborNode]) -> Layout:
     holder_at = {0: 0}  # where each run starts, and the block element that it lies in
     behaviour_of = _BEHAVIOUR.get
     element = holder = boundary = count = 0
+    menu_checks = _MENU_CHECKS * skip_menus
     for root in roots:
         stack: list[tuple[LexborNode | None, int, int]] = []
         node: LexborNode | None = root
@@ -150,6 +153,12 @@ def lay_out(roots: Sequence[LexborNode]) -> Layout:
                     style |= STRUCK * ("line-through" in css) | KEEPS_LINES * ("pre-line" in css or "pre-wrap" in css)
                 if behaviour == _LINK and "href" in own:
                     style = style & _FLAGS | index << LINK_SHIFT
+            if menu_checks and tag in _MENU_TAGS:
+                menu_checks -= 1
+                if _is_menu(node):
+                    holder_at[boundary := count] = holder
+                    node = node.next
+                    continue
             nodes.append(node)
             tags.append(tag)
             attributes.append(own)
@@ -178,6 +187,12 @@ def lay_out(roots: Sequence[LexborNode]) -> Layout:
     )
     _cut_runs(layout, holder_at)
     return layout
+
+
+def _is_menu(node: LexborNode) -> bool:
+    """A quarter of an average page's elements are in menus too plain to need the model's opinion."""
+    links = len(node.css("a"))
+    return links >= 12 and not node.css_first("h1, main, article") and len(node.text(strip=True)) < 50 * links
 
 
 def _follows_break(tags: list[str], pieces: list[str], owners: list[int], boundary: int) -> bool:

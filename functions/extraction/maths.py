@@ -1,6 +1,7 @@
 """Maths as TeX, once: from KaTeX, MathJax, MediaWiki, plain MathML, or TeX that waits in the text for a script."""
 
 import re
+from collections.abc import Callable
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -28,19 +29,19 @@ _TEX_OF_SIGN |= (
 )
 
 
-def unwrap_maths(tree: LexborHTMLParser, html: str) -> None:
+def unwrap_maths(tree: LexborHTMLParser) -> None:
     """Leave one `<math>` for each formula. Typesetters draw one copy for the eye and hide the one that we can read."""
-    if "<math" in html:
+    if tree.tags("math"):
         for container in reversed(tree.css(".katex, mjx-container, .mwe-math-element")):
             if math := container.css_first("math"):
                 plain = _math_element(tree, tex_of(math), is_display(math))
                 for child in list(container.iter(include_text=True)):
                     child.decompose(recursive=False)
                 container.insert_child(plain)
-    if "math/tex" in html:
+    if scripts := tree.css("script[type^='math/tex']"):
         for drawn in tree.css(".MathJax, .MathJax_Preview, .MathJax_Display, .MathJax_SVG, .MathJax_CHTML"):
             drawn.decompose(recursive=False)
-        for script in tree.css("script[type^='math/tex']"):
+        for script in scripts:
             script.replace_with(_math_element(tree, script.text(), "display" in (script.attributes["type"] or "")))
 
 
@@ -93,8 +94,8 @@ def _from_mathml(node: LexborNode, depth: int) -> str:
     return (" & " if tag == "mtr" else "").join(parts)
 
 
-def split_tex(text: str, typeset: bool) -> list[Span]:
-    """Text with its TeX set apart, so that it is not escaped. `typeset` says that the page loads a typesetter."""
+def split_tex(text: str, typeset: Callable[[], bool]) -> list[Span]:
+    """Text with its TeX set apart, so that it is not escaped. `typeset` says whether the page loads a typesetter."""
     spans, done = [], 0
 
     def add(start: int, end: int, written: str | None = None) -> None:
@@ -102,9 +103,9 @@ def split_tex(text: str, typeset: bool) -> list[Span]:
             gap = " " if " " in text[max(0, start - 1) : start + 1] else ""
             spans.append(Span(words, gap, markdown=written))
 
-    for found in re.finditer(f"{_DOLLARS}|{_BRACKETS}" if typeset else _DOLLARS, text):
+    for found in re.finditer(f"{_DOLLARS}|{_BRACKETS}", text):
         name = found.lastgroup or ""
-        if found[name].strip() and (typeset or _LOOKS_LIKE_TEX.search(found[name])):
+        if found[name].strip() and ((found[0][0] == "$" and _LOOKS_LIKE_TEX.search(found[name])) or typeset()):
             add(done, found.start())
             add(*found.span(), formula(found[name], name.startswith("block")))
             done = found.end()

@@ -1,9 +1,11 @@
 """Reads an HTML page: the passes, in order."""
 
 from dataclasses import dataclass
+from functools import cache
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
+from functions.extraction.content.features import About
 from functions.extraction.content.selection import choose_content
 from functions.extraction.layout import Layout, lay_out
 from functions.extraction.maths import has_typesetter, unwrap_maths
@@ -32,8 +34,12 @@ class VisiblePage:
     removed: Removed
     layout: Layout
 
+    def about(self) -> About:
+        return About(self.metadata.title, self.metadata.description or "", self.base or "", self.declared.kinds())
 
-def visible_page(html: str, source: Source, selector: str | None = None, survey: Survey | None = None) -> VisiblePage:
+
+def visible_page(html: str, source: Source, options: Options, survey: Survey | None = None) -> VisiblePage:
+    selector = options.selector
     tree, removed = _parse(html), Removed()
     base = _base_url(tree, source.url)
     compose(tree)
@@ -42,17 +48,18 @@ def visible_page(html: str, source: Source, selector: str | None = None, survey:
     declared = read_declared(tree)
     if survey:
         survey.take(tree)
-    unwrap_maths(tree, html)
+    unwrap_maths(tree)
     remove_hidden(tree, removed, rendered=source.rendered)
     metadata = describe(declared, tree, base, removed)
     if not selector:
-        label_tabs(tree, html)
-    return VisiblePage(tree, base, declared, metadata, removed, lay_out([_root(tree)]))
+        label_tabs(tree)
+    layout = lay_out([_root(tree)], skip_menus=not (selector or options.whole_page))
+    return VisiblePage(tree, base, declared, metadata, removed, layout)
 
 
 def read_page(html: str, source: Source, options: Options) -> Draft:
     survey = Survey(options)
-    page = visible_page(html, source, options.selector, survey)
+    page = visible_page(html, source, options, survey)
     draft = Draft(kind="html", blocks=[], metadata=page.metadata, removed=page.removed)
     if options.page_links:
         read_page_links(draft, survey, page.tree, page.base)
@@ -67,21 +74,19 @@ def read_page(html: str, source: Source, options: Options) -> Draft:
         else:
             draft.warnings.append("trafilatura found no content, so the built-in extractor was used.")
     structure = Structure(layout)
-    runs = choose_content(structure, page.metadata, source.url).runs() if choose else range(len(layout.texts))
-    visible_text = "\n".join(page.layout.texts)
-    typeset = ("$" in visible_text or "\\" in visible_text) and has_typesetter(html)
-    inline = InlineWriter(layout, page.base, page.removed, typeset)
+    runs = choose_content(structure, page.about()).runs() if choose else range(len(layout.texts))
+    inline = InlineWriter(layout, page.base, page.removed, cache(lambda: has_typesetter(html)))
     blocks = BlockWriter(structure, inline).write(runs)
     draft.blocks = blocks if options.selector else with_title(blocks, page.metadata.title)
     draft.links = list(inline.links.values())
-    note_obstacles(draft, page.tree, page.declared, source, visible_text)
+    note_obstacles(draft, page.tree, page.declared, source, "\n".join(page.layout.texts))
     return draft
 
 
 def read_fragment(html: str, base: str | None, removed: Removed) -> tuple[list[Block], list[Link]]:
     """All the visible content of a piece of HTML, such as a feed item's summary."""
     tree = _parse(html)
-    unwrap_maths(tree, html)
+    unwrap_maths(tree)
     remove_hidden(tree, removed, rendered=False, fragment=True)
     layout = lay_out([_root(tree)])
     inline = InlineWriter(layout, base, removed)

@@ -1,4 +1,4 @@
-"""Which lists, quotes, tables, headings and listings a run lies in. Worked out only for the runs that are asked about."""
+"""Which lists, quotes, tables, headings and listings a run lies in. Worked out only when asked."""
 
 import re
 from typing import Literal, NamedTuple

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 
-def label_tabs(tree: LexborHTMLParser, html: str) -> None:
-    pairs = list(_aria_tabs(tree)) if "tabpanel" in html else []
-    if "tabbed-labels" in html:  # Material for MkDocs
-        pairs += zip(tree.css(".tabbed-labels > label"), tree.css(".tabbed-content > .tabbed-block"), strict=False)
+def label_tabs(tree: LexborHTMLParser) -> None:
+    if not tree.css_first("[role=tabpanel], .tabbed-labels"):
+        return
+    pairs = list(_aria_tabs(tree))
+    # Material for MkDocs
+    pairs += zip(tree.css(".tabbed-labels > label"), tree.css(".tabbed-content > .tabbed-block"), strict=False)
     for tab, panel in pairs:
         if (text := tab.text(separator=" ").strip()) and (first := panel.first_child):
             label = tree.create_node("summary")

@@ -88,8 +88,8 @@ def _struck_units(spans: Iterable[Span], in_link: bool) -> list[Span]:
 
 def _emphasised(units: list[Span]) -> str:
     groups = []
-    for stars, group in groupby(units, attrgetter("stars")):
-        parts = list(group)
+    for stars, alike in groupby(units, attrgetter("stars")):
+        parts = list(alike)
         groups.append(Span("", parts[0].gap, stars, markdown=_join(parts)))
     before, closed = "", False
     for group, following in zip(groups, [*groups[1:], Span("", " ")], strict=True):

@@ -15,7 +15,7 @@ import numpy as np
 from functions import convert
 from functions.extraction.content import selection
 from functions.extraction.content.network import WEIGHTS
-from training.content.examples import examples_of
+from training.content.examples import Example, examples_of
 from training.content.fit import Arrays, Settings, fit
 from training.corpus import TRAINING_SETS, fold_of, read_pages
 from training.metrics import METRICS, Scored
@@ -40,9 +40,10 @@ def main() -> None:
     args = parser.parse_args()
     settings = Settings(epochs=args.epochs)
     if not args.folds:
-        np.savez(WEIGHTS, **fit(examples_of(read_pages(args.corpus, TRAINING_SETS)), settings))
+        np.savez(WEIGHTS, allow_pickle=False, **fit(examples_of(read_pages(args.corpus, TRAINING_SETS)), settings))
         return
-    examples, models = [], []
+    examples: list[Example] = []
+    models: list[Arrays] = []
     for fold in range(args.folds):
         path = args.keep and args.keep / f"fold-{fold}-of-{args.folds}.npz"
         if path and path.exists():
@@ -52,7 +53,7 @@ def main() -> None:
         models.append(fit([example for example in examples if example.site % args.folds != fold], settings))
         if path:
             path.parent.mkdir(parents=True, exist_ok=True)
-            np.savez(path, **models[-1])
+            np.savez(path, allow_pickle=False, **models[-1])
     print(json.dumps(cross_validate(args.corpus, models), indent=1))
 
 

@@ -11,7 +11,7 @@ from functions.extraction.content.features import Bag, Features, describe_page
 from functions.extraction.content.network import NEIGHBOURS, masses
 from functions.extraction.content.words import Floats, Hashes
 from functions.extraction.page import visible_page
-from functions.model.document import Source
+from functions.model.document import Options, Source
 from training.content.labels import Labels, label
 from training.corpus import Page, fold_of
 
@@ -35,10 +35,10 @@ class Example:
 def examples_of(pages: Iterable[Page]) -> list[Example]:
     examples = []
     for page in pages:
-        visible = visible_page(page["html"], Source("", page["url"]))
+        visible = visible_page(page["html"], Source("", page["url"]), Options())
         texts = [text for text in visible.layout.texts if text]
         if texts and (labels := label(page, texts)):
-            features = describe_page(visible.layout, visible.metadata, page["url"])
+            features = describe_page(visible.layout, visible.about())
             if len(features.measures) < _MAX_NODES:
                 examples.append(_example(fold_of(page, 1 << 32), features, labels))
     return examples
@@ -50,7 +50,7 @@ def _example(site: int, features: Features, labels: Labels) -> Example:
     if labels.complete:
         shares[graph.leaves] = by_leaf
         # Short runs count for a little more than their words, and a page with little content for no more than others.
-        by_leaf = (by_leaf * 1000 + 0.3 * (by_leaf > 0)) ** 0.85
+        by_leaf = np.power(by_leaf * 1000 + 0.3 * (by_leaf > 0), 0.85, dtype=np.float32)
         by_leaf /= (by_leaf * (0.25 + 0.75 * labels.wanted)).sum()
     # Containers learn their share of content too, which teaches the inner layers sooner.
     running = np.pad(np.array([by_leaf, by_leaf * labels.wanted]).cumsum(axis=1), ((0, 0), (1, 0)))
@@ -80,6 +80,7 @@ def neighbours_of(features: Features) -> csr_matrix:
         (right, graph.following[right], 1),
         (above, below, mass / np.bincount(above, mass)[above]),
         (below, above, np.bincount(below)[below] ** -0.5),
+        (nodes[features.headings < size], features.headings[features.headings < size], 1),
     ]
     rows = np.concatenate([to * NEIGHBOURS + kind for kind, (to, _, _) in enumerate(edges)])
     columns = np.concatenate([source for _, source, _ in edges])

@@ -22,13 +22,13 @@ class Settings:
     vector_size: int = 12
     name_sites: int = 8
     word_sites: int = 25
-    epochs: int = 20
+    epochs: int = 16
     batch_pages: int = 12
-    rate: float = 4e-3
-    decay: float = 0.05
+    rate: float = 6e-3
+    decay: float = 0.1
     dropout: float = 0.1
     word_dropout: float = 0.3
-    measure_dropout: float = 0.0
+    measure_dropout: float = 0.08
     foreign_pages: float = 0.25
     """The share of pages that are shown without their words, as a page in an unknown language is."""
     f1_weight: float = 1.0
@@ -139,7 +139,9 @@ def gradient(weights: Arrays, batch: Rows, page_of: NDArray[np.intp], masks: lis
     """Of the mean over pages of the weighted cross-entropy, less the F1 that the probabilities give."""
     width, vector_size = len(weights["output"]), weights["name_vectors"].shape[1]
     first = np.hstack([batch.measures, batch.names @ weights["name_vectors"], batch.words @ weights["word_vectors"]])
-    inputs, gates, state = [], [], np.zeros((len(first), width), np.float32)
+    inputs: list[Floats] = []
+    gates: list[Floats] = []
+    state = np.zeros((len(first), width), np.float32)
     matrices, biases = [weights["input"], *weights["layers"]], [weights["input_bias"], *weights["layer_biases"]]
     for matrix, bias, mask in zip(matrices, biases, masks, strict=True):
         inputs.append((batch.neighbours @ state).reshape(len(first), -1) if gates else first)

@@ -26,7 +26,6 @@ class Branch(NamedTuple):
     around: range
     runs: range
     """The container's runs, and its own."""
-    furniture: bool
     tags: frozenset[str]
     """What the elements from there down to the run say about it."""
 
@@ -45,6 +44,7 @@ class Choice:
     """The repair that overruled the score."""
     _running: list[float] = field(default_factory=list)
     _branches: dict[int, Branch] = field(default_factory=dict)
+    _furnished: dict[int, bool] = field(default_factory=dict)
     _total: list[float] = field(default_factory=list)
 
     def apply(self, repair: Callable[["Choice"], Iterable[tuple[int, bool]]]) -> None:
@@ -52,7 +52,7 @@ class Choice:
         for run, keep in list(repair(self)):
             if self.kept[run] != keep:
                 self.kept[run], self.reasons[run] = keep, repair.__name__
-                self._running, self._branches = [], {}
+                self._running, self._branches, self._furnished = [], {}, {}
 
     def runs(self) -> list[int]:
         return [run for run, kept in enumerate(self.kept) if kept]
@@ -81,16 +81,27 @@ class Choice:
         while (branch := self._branches.get(element)) is None:
             if not element or self.kept_size(layout.runs_in(element)):
                 branch = self._branches[element] = Branch(
-                    element, layout.runs_in(element), range(run, run), False, frozenset()
+                    element, layout.runs_in(element), range(run, run), frozenset()
                 )
                 break
             pending.append(element)
             element = layout.parents[element]
         for element in reversed(pending):
-            furniture = branch.furniture or self.is_furniture(element)
             runs, tags = branch.runs or layout.runs_in(element), branch.tags | {layout.tags[element]} & _TELLING_TAGS
-            branch = self._branches[element] = Branch(branch.container, branch.around, runs, furniture, tags)
+            branch = self._branches[element] = Branch(branch.container, branch.around, runs, tags)
         return branch
+
+    def in_furniture(self, run: int) -> bool:
+        """Whether the markup of a dropped run's branch calls it a menu, an advert or the like."""
+        layout, container = self.structure.layout, self.branch(run).container
+        element, inner = layout.owners[layout.starts[run]], []
+        while element != container and element not in self._furnished:
+            inner.append(element)
+            element = layout.parents[element]
+        found = element != container and self._furnished[element]
+        for element in reversed(inner):
+            found = self._furnished[element] = found or self.is_furniture(element)
+        return found
 
     def names(self, element: int) -> str:
         own = self.structure.layout.attributes[element]

@@ -8,13 +8,22 @@ from functions.extraction.content import words as w
 from functions.extraction.content.graph import Graph, build_graph
 from functions.extraction.content.words import Floats, Hashes, Ints, Words, split_words
 from functions.extraction.layout import BOLD, CODE, CONTROL, HEADINGS, ITALIC, LINK_SHIFT, Layout
-from functions.model.document import Metadata
 
 _IDEOGRAPH_SIZE = 3  # one sign says about as much as three letters
 _LEADING_WORDS = 12
 _NAME_LENGTH = 120
 _SPELLED = {f"h{level}": f"heading{letter}" for level, letter in enumerate("abcdef", 1)}  # words have no digits
 _TAG_GROUPS = {"img": 1, "input": 2, "button": 2, "p": 3, "li": 4, "td": 5, "br": 6} | dict.fromkeys(HEADINGS, 7)
+
+
+@dataclass(frozen=True, slots=True)
+class About:
+    """What a page says of itself."""
+
+    title: str
+    description: str
+    url: str
+    kinds: list[str]
 
 
 @dataclass(slots=True)
@@ -37,9 +46,11 @@ class Features:
     """Of each leaf, in letters."""
     link_shares: Floats
     title_leaf: int | None
+    headings: Ints
+    """For each node, the heading that it starts with or stands under; the number of nodes where there is none."""
 
 
-def describe_page(layout: Layout, metadata: Metadata, url: str | None) -> Features:
+def describe_page(layout: Layout, about: About) -> Features:
     """The layout has at least one run of text."""
     runs = np.array([run for run, text in enumerate(layout.texts) if text])
     texts = [text for text in layout.texts if text]
@@ -47,7 +58,7 @@ def describe_page(layout: Layout, metadata: Metadata, url: str | None) -> Featur
     graph = build_graph(layout, runs, first_pieces, end_pieces)
     count = len(texts)
 
-    words = split_words([text.replace("\0", "") for text in (*texts, metadata.title, metadata.description or "")])
+    words = split_words([text.replace("\0", "") for text in (*texts, about.title, about.description)])
     lengths = np.diff(words.offsets)
     kinds = np.repeat(np.arange(count + 2) * w.CLASSES, lengths) + words.classes
     classes = np.bincount(kinds, minlength=(count + 2) * w.CLASSES).reshape(-1, w.CLASSES)[:count].T
@@ -55,12 +66,14 @@ def describe_page(layout: Layout, metadata: Metadata, url: str | None) -> Featur
     last = words.classes[words.offsets[1 : count + 1] - 2]
 
     piece_sizes = np.array([len(piece.strip()) for piece in layout.pieces], np.float32)
-    styled, link_counts = _styles(layout, runs, piece_sizes, url)
+    styled, link_counts = _styles(layout, runs, piece_sizes, about.url)
     sentence = (last == w.STOP) | (last == w.QUESTION) | (last == w.QUOTE)
     prose = sizes * (1 - styled[0]) * ((sizes - 40) / 100).clip(0, 1) * np.where(sentence, 1, 0.6)
     overlaps, title_match = _overlaps(words, count, prose / sizes)
     copies, seen_before = _repeats(texts)
-    is_h1 = np.array([layout.tags[holder] == "h1" for holder in layout.holders])[runs]
+    levels = np.array([HEADINGS.get(layout.tags[holder], 0) for holder in layout.holders])[runs]
+    is_h1 = levels == 1
+    under = np.maximum.accumulate(np.where(levels > 0, np.arange(count), -1))
     title_leaf = _title_leaf(title_match, is_h1, styled[0], prose)
 
     by_size = np.vstack([styled, overlaps, copies > 1, seen_before, prose / sizes, sentence, last == w.ELLIPSIS])
@@ -73,7 +86,7 @@ def describe_page(layout: Layout, metadata: Metadata, url: str | None) -> Featur
     size, leaf_count, page = sums[0], graph.end_leaf - graph.first_leaf, running[:3, -1:] + 1
     split = 3 + len(by_size)
 
-    names, signatures = _names(layout, graph, url, np.append(0, piece_sizes.cumsum()), first_pieces, end_pieces)
+    names, signatures = _names(layout, graph, about, np.append(0, piece_sizes.cumsum()), first_pieces, end_pieces)
     at_leaf = np.zeros((7, len(size)), np.float32)
     first = words.classes[words.offsets[:count]]
     at_leaf[0, graph.leaves] = 1
@@ -102,15 +115,16 @@ def describe_page(layout: Layout, metadata: Metadata, url: str | None) -> Featur
         _look_alikes(graph, signatures, sums[:3], page),
     ]
     measures = np.concatenate(rows, dtype=np.float32).T
-    return Features(graph, measures, names, _leading_words(words, graph), sizes, styled[0], title_leaf)
+    headings = np.append(graph.leaves, len(size))[under][graph.first_leaf]
+    return Features(graph, measures, names, _leading_words(words, graph), sizes, styled[0], title_leaf, headings)
 
 
-def _styles(layout: Layout, runs: Ints, piece_sizes: Floats, url: str | None) -> tuple[Floats, Floats]:
+def _styles(layout: Layout, runs: Ints, piece_sizes: Floats, url: str) -> tuple[Floats, Floats]:
     """For each leaf, the share of its text that is a link, bold and so on, and its number of links."""
     styles = np.array(layout.styles)[layout.owners]
     links = styles >> LINK_SHIFT
     anchors = np.unique(links)
-    host = (url or "").partition("//")[2].partition("/")[0].removeprefix("www.")
+    host = url.partition("//")[2].partition("/")[0].removeprefix("www.")
     targets = [layout.attributes[anchor].get("href") or "" for anchor in anchors.tolist()]
     reach = np.zeros(len(layout.tags), np.uint8)
     reach[anchors] = [1 if href[:1] == "#" else 2 if "//" in href and host not in href else 0 for href in targets]
@@ -124,7 +138,7 @@ def _styles(layout: Layout, runs: Ints, piece_sizes: Floats, url: str | None) ->
 
 
 def _overlaps(words: Words, count: int, prosiness: Floats) -> tuple[Floats, Floats]:
-    """How much of each leaf's wording is in the title, the description and the other prose; and its likeness to the title."""
+    """How much of each leaf is in the title, the description and the other prose; and its likeness to the title."""
     body, title_end = words.strings.searchsorted([count, count + 1])
     slots, leaves = (words.hashes >> 17).astype(np.intp), words.strings[:body]
     own, weights = slots[:body], prosiness[leaves]
@@ -180,7 +194,7 @@ def _tag_counts(layout: Layout, graph: Graph, leaf_count: Ints) -> np.ndarray:
 
 
 def _look_alikes(graph: Graph, signatures: Ints, sums: Floats, page: np.ndarray) -> np.ndarray:
-    """Figures for all the nodes that share a node's markup and its parent's: the cards of a grid, the posts of a thread."""
+    """Figures for all the nodes with the same markup and surroundings: a grid's cards, a thread's posts."""
     paths = (signatures * 1_000_003 + signatures[graph.parent]) * 1_000_003 + signatures[graph.parent[graph.parent]]
     _, kinds, counts = np.unique(paths, return_inverse=True, return_counts=True)
     size, prose, links = (np.bincount(kinds, row) for row in sums)
@@ -189,21 +203,25 @@ def _look_alikes(graph: Graph, signatures: Ints, sums: Floats, page: np.ndarray)
 
 
 def _names(
-    layout: Layout, graph: Graph, url: str | None, running: np.ndarray, first_pieces: Ints, end_pieces: Ints
+    layout: Layout, graph: Graph, about: About, running: np.ndarray, first_pieces: Ints, end_pieces: Ints
 ) -> tuple[Bag, Ints]:
     """The tags, classes and ids of each node's elements, and a number that is equal for nodes with equal markup."""
     tags, attributes = layout.tags, layout.attributes
     index: dict[tuple[str, str | None, str | None], int] = {}
     kinds = np.array(
         [
-            index.setdefault((tags[element], own.get("class"), own.get("id") or own.get("itemprop")), len(index))
+            index.setdefault(
+                (tags[element], own.get("class"), own.get("id") or own.get("itemprop") or own.get("data-testid")),
+                len(index),
+            )
             for element in graph.elements.tolist()
             for own in (attributes[element],)
         ]
     )
     names = [f"tag{_SPELLED.get(tag, tag)} {name or ''} {classes or ''}"[:_NAME_LENGTH] for tag, classes, name in index]
-    path = (url or "").partition("//")[2].lower().replace("\0", "")[:_NAME_LENGTH]
-    names[kinds[0]] = "url" + " url".join(path.replace(".", "/").split("/"))  # only the root is described by the URL
+    path = about.url.partition("//")[2].lower()[:_NAME_LENGTH].replace(".", "/").split("/")
+    of_page = [f"url{part}" for part in path] + [f"type{kind[:30].lower()}" for kind in dict.fromkeys(about.kinds[:20])]
+    names[kinds[0]] = " ".join(of_page).replace("\0", "")  # the root stands for the whole page
     words = split_words(names, camel_case=True)
     per_name = np.bincount(words.strings, minlength=len(names))
 

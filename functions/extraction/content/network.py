@@ -12,7 +12,7 @@ from functions.extraction.content.features import Bag, Features
 from functions.extraction.content.words import Floats, Hashes
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
-NEIGHBOURS = 6  # itself, its parent, the siblings on either side, all below it, all above it
+NEIGHBOURS = 7  # itself, its parent, the siblings on either side, all below it, all above it, its heading
 _SERIAL_PRODUCT = 250_000
 
 Weights = Mapping[str, NDArray[Any]]
@@ -52,10 +52,13 @@ def score(features: Features, weights: Weights) -> Floats:
     by_end = graph.end_node.argsort(kind="stable")
     closed = graph.end_node[by_end].searchsorted(np.arange(size), "right")
     per_depth = ((np.arange(1, size + 1) - closed) ** -0.5).astype(np.float32)[:, None]
-    adjacent = np.stack([np.arange(size), graph.parent, graph.previous, graph.following, graph.parent, graph.parent], 1)
+    adjacent = np.stack(
+        [np.arange(size), graph.parent, graph.previous, graph.following, graph.parent, graph.parent, features.headings],
+        1,
+    )
     width = state.shape[1]
     padded = np.zeros((size + 1, width), np.float32)
-    running = np.zeros((size + 1, 3 * width), np.float32 if size < 5000 else np.float64)
+    running: NDArray[Any] = np.zeros((size + 1, 3 * width), np.float32 if size < 5000 else np.float64)
     for matrix, bias in zip(weights["layers"], weights["layer_biases"], strict=True):
         padded[:-1] = state
         np.hstack([state * mass[:, None], state, state.take(by_end, axis=0)]).cumsum(0, running.dtype, running[1:])

@@ -14,7 +14,7 @@ _PRICE = re.compile(r"[$€£¥₹₽￥]\s?\d|\d\s?(?:[$€£₽元円]|zł|kr\
 _LEAD_INS = frozenset({*HEADINGS, "summary", "dt", "caption"})
 _LONGEST_GAP = 40
 _THIN = 100
-K = dict(share=0.6, runs=4, plain=0, other=0.1)
+_SMALL_PAGE = 40  # runs
 
 
 def consent_banner(choice: Choice) -> Verdicts:
@@ -42,27 +42,41 @@ def thin_page(choice: Choice) -> Verdicts:
     while element and layout.runs_in(element).stop <= title + 1:
         element = layout.parents[element]
     for run in range(title, layout.runs_in(element).stop):
-        if not choice.branch(run).furniture and not _is_control(choice, run):
+        if not choice.in_furniture(run) and not _is_control(choice, run):
             yield run, True
 
 
 def inside_content(choice: Choice) -> Verdicts:
-    """What stands between kept runs, in a container that is nearly all kept, is content unless it says otherwise."""
-    layout, structure = choice.structure.layout, choice.structure
+    """What stands between kept runs, in a container that is mostly kept, is content unless it says otherwise."""
+    texts = choice.structure.layout.texts
     for gap in choice.gaps():
         for run in gap if len(gap) <= _LONGEST_GAP else ():
-            if not layout.texts[run] or _is_control(choice, run):
-                continue
-            branch = choice.branch(run)
-            if branch.furniture or choice.kept_share(branch.around) < K["share"]:
-                continue
-            roles = {frame.role for frame in structure.frames(run)}
-            if roles & {"code", "table", "quote"} or "figcaption" in branch.tags:
-                yield run, True
-            elif branch.around.start < gap.start and gap.stop < branch.around.stop and not branch.tags:
-                plain = choice.link_shares[run] < 0.5 and len(branch.runs) <= K["runs"]
-                if choice.scores[run] >= (K["plain"] if plain else K["other"]):
-                    yield run, True
+            if texts[run] and not _is_control(choice, run) and _belongs(choice, run, gap):
+                yield run, not choice.in_furniture(run)
+
+
+def _belongs(choice: Choice, run: int, gap: range) -> bool:
+    layout, branch, small = choice.structure.layout, choice.branch(run), len(choice.kept) <= _SMALL_PAGE
+    if layout.tags[layout.holders[run]] == "pre":
+        return True
+    if choice.kept_share(branch.around) < 0.6 and not small:
+        return False
+    roles = {frame.role for frame in choice.structure.frames(run)}
+    if "code" in roles or "figcaption" in branch.tags:
+        return True
+    if roles & {"table", "quote"}:
+        return _in_doubt(choice, run, 0.05)
+    if branch.tags or not (small or (branch.around.start < gap.start and gap.stop < branch.around.stop)):
+        return False
+    if choice.link_shares[run] > 0.5:
+        return choice.scores[run] > 0.02 and _in_doubt(choice, run, 0.3)
+    is_sentence = layout.texts[run][-1] in ".。" and len(branch.runs) == 1
+    return _in_doubt(choice, run, 0.02 if is_sentence else 0.2 if len(branch.runs) <= 4 else 0.3)
+
+
+def _in_doubt(choice: Choice, run: int, score: float) -> bool:
+    """Whether the model is unsure enough to be overruled. On a small page it has too little to go by."""
+    return choice.scores[run] >= score or len(choice.kept) <= _SMALL_PAGE
 
 
 def whole_structure(choice: Choice) -> Verdicts:
@@ -75,7 +89,7 @@ def whole_structure(choice: Choice) -> Verdicts:
         if role in ("table", "code", "heading"):
             keep = share > 0.2 or choice.kept_size(runs) * 3 > choice.kept_size(range(len(choice.kept)))
             yield from ((run, keep) for run in runs)
-        elif share > 0.5:
+        elif share > 0.5 or (share > 0.2 and len(runs) <= 12):
             for part in [element] if role == "quote" else layout.children(element):
                 if role == "quote" or not (choice.kept_size(layout.runs_in(part)) or choice.is_furniture(part)):
                     yield from ((run, True) for run in layout.runs_in(part) if not _is_control(choice, run))
@@ -96,9 +110,10 @@ def lead_in(choice: Choice) -> Verdicts:
         above = run - 1
         while above >= 0 and not choice.kept[above] and run - above <= 3:
             if layout.texts[above]:
-                if layout.tags[layout.holders[above]] not in _LEAD_INS or choice.branch(above).furniture:
+                if layout.tags[layout.holders[above]] not in _LEAD_INS or choice.in_furniture(above):
                     break
-                yield above, True
+                if _in_doubt(choice, above, 0.08) or layout.tags[layout.holders[above]] not in HEADINGS:
+                    yield above, True
             above -= 1
 
 
@@ -137,7 +152,7 @@ def product_price(choice: Choice) -> Verdicts:
     for run in range(title + 1, min(title + 15, len(choice.kept))):
         if choice.sizes[run] < 80 and _PRICE.search(layout.texts[run]) and choice.link_shares[run] < 0.5:
             element = layout.owners[layout.starts[run]]
-            while not choice.branch(run).furniture and element and len(runs := layout.runs_in(element)) <= 8:
+            while not choice.in_furniture(run) and element and len(runs := layout.runs_in(element)) <= 8:
                 if "price" in choice.names(element):
                     yield from ((inner, True) for inner in runs)
                 element = layout.parents[element]
@@ -150,7 +165,7 @@ def illustration(choice: Choice) -> Verdicts:
     for run in range(max(0, runs[0] - 2), min(runs[-1] + 4, len(choice.kept))) if runs else ():
         if not layout.texts[run]:
             branch = choice.branch(run)
-            if not branch.furniture and choice.kept_share(branch.around) > 0.7 and choice.size(branch.runs) == 0:
+            if not choice.size(branch.runs) and choice.kept_share(branch.around) > 0.7 and not choice.in_furniture(run):
                 yield run, True
 
 

@@ -3,20 +3,19 @@
 import numpy as np
 
 from functions.extraction.content.choice import Choice
-from functions.extraction.content.features import describe_page
+from functions.extraction.content.features import About, describe_page
 from functions.extraction.content.network import score, shipped_weights
 from functions.extraction.content.repairs import REPAIRS
 from functions.extraction.content.words import Floats
 from functions.extraction.structure import Structure
-from functions.model.document import Metadata
 
 
-def choose_content(structure: Structure, metadata: Metadata, url: str | None) -> Choice:
+def choose_content(structure: Structure, about: About) -> Choice:
     layout = structure.layout
     scores, sizes, link_shares = np.zeros((3, len(layout.texts)), np.float32)
     if not any(layout.texts):
         return Choice(structure, scores.tolist(), sizes.tolist(), link_shares.tolist(), [True] * len(scores), None)
-    features = describe_page(layout, metadata, url)
+    features = describe_page(layout, about)
     runs = features.graph.runs
     scores[runs], sizes[runs], link_shares[runs] = (
         score(features, shipped_weights()),

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from functions.extraction.metadata.linked_data import LinkedData, has_type, read_linked_data
+from functions.extraction.metadata.linked_data import LinkedData, as_list, has_type, read_linked_data
 
 _STATEMENTS = 'meta, script[type*="ld+json" i], link[rel="canonical" i], [itemprop]:not(meta)'
 _MAX_ITEM_PROPERTIES = 40
@@ -32,6 +32,11 @@ class Declared:
         return any(kind.startswith("product") for kind in self.tags("og:type")) or any(
             has_type(node, "product", "productgroup", "collectionpage", "searchresultspage") for node in data.nodes
         )
+
+    def kinds(self) -> list[str]:
+        """What the page says it is, such as `article` or `Product`."""
+        types = [kind for node in self.linked_data.nodes[:20] for kind in as_list(node.get("@type"))]
+        return [kind for kind in (*self.tags("og:type"), *types) if isinstance(kind, str)]
 
     def tags(self, *names: str) -> list[str]:
         """The first content of each of these meta tags that the page has."""

@@ -1,7 +1,7 @@
 """A run's pieces as inline Markdown."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from functions.extraction.layout import (
     BOLD,
@@ -37,7 +37,9 @@ _NOTE_OR_SECTION_SIGNS = " \t\r\n\xa0¶#§🔗↩↑^⚓\ufe0e\ufe0f\u200b"
 class InlineWriter:
     """Also collects the links that it writes."""
 
-    def __init__(self, layout: Layout, base: str | None, removed: Removed, typeset: bool = False) -> None:
+    def __init__(
+        self, layout: Layout, base: str | None, removed: Removed, typeset: Callable[[], bool] = lambda: False
+    ) -> None:
         self.layout, self.base, self.removed, self.typeset = layout, base, removed, typeset
         self.links: dict[str, Link] = {}
         self._urls: dict[int, str | None] = {0: None}
