@@ -11,21 +11,32 @@ if TYPE_CHECKING:
     from functions.model.errors import ConfigError
     from functions.model.request import FetchRequest
     from functions.model.result import FetchResult
+    from functions.model.site import CrawlRequest, CrawlResult, MapRequest, MapResult
+    from functions.site.library import CrawlPages, acrawl, amap_site, crawl, map_site
     from functions.workflow.fetcher import Fetcher
 
 __all__ = [
     "Config",
     "ConfigError",
+    "CrawlPages",
+    "CrawlRequest",
+    "CrawlResult",
     "FetchRequest",
     "FetchResult",
     "Fetcher",
+    "MapRequest",
+    "MapResult",
     "__version__",
+    "acrawl",
     "afetch",
+    "amap_site",
     "convert",
+    "crawl",
     "fetch",
     "fetch_each",
     "fetch_many",
     "load_config",
+    "map_site",
 ]
 
 _HOMES = {
@@ -35,6 +46,8 @@ _HOMES = {
     "FetchRequest": "model.request",
     "FetchResult": "model.result",
     "Fetcher": "workflow.fetcher",
+    **dict.fromkeys(("CrawlRequest", "CrawlResult", "MapRequest", "MapResult"), "model.site"),
+    **dict.fromkeys(("CrawlPages", "acrawl", "amap_site", "crawl", "map_site"), "site.library"),
 }
 
 

@@ -17,6 +17,7 @@ examples:
   web-fetch example.com --format md
   web-fetch example.com/manual --format report --query "how do I reset it?"
   web-fetch --input urls.txt --output pages.jsonl --resume
+  web-fetch crawl example.com/docs/ --bundle llms-full.txt
 
 exit status: 0 all fetched, 1 a fetch failed, 2 HIGH risk under --strict, 64 usage or config error"""
 
@@ -32,6 +33,25 @@ def _fetch(parser: ArgumentParser) -> None:
     flags.add_reading_flags(parser)
     flags.add_output_flags(parser)
     parser.set_defaults(run="functions.cli.fetch:run")
+
+
+def _map(parser: ArgumentParser) -> None:
+    add = flags.add_site_flags(parser, limit=5000)
+    add("--query", metavar="TEXT", help="only the pages whose title or URL matches, best first")
+    flags.add_request_flags(parser)
+    add = parser.add_argument_group("output").add_argument
+    add("--urls", dest="listing", action="store_const", const="urls", help="one URL a line, as --stdin takes them")
+    flags.add_destination_flags(add)
+    parser.set_defaults(run="functions.cli.site:map_site")
+
+
+def _crawl(parser: ArgumentParser) -> None:
+    add = flags.add_site_flags(parser, limit=1000)
+    add("--depth", type=int, metavar="N", help="follow links only this far from the start (100)")
+    add("--bundle", metavar="PATH", help="write all pages to one Markdown file, in the style of llms-full.txt")
+    flags.add_request_flags(parser)
+    flags.add_output_flags(parser)
+    parser.set_defaults(run="functions.cli.site:crawl")
 
 
 def _config(parser: ArgumentParser) -> None:
@@ -51,6 +71,8 @@ def _doctor(parser: ArgumentParser) -> None:
 
 
 _COMMANDS = {
+    "map": (_map, "list a site's pages, from its llms.txt, sitemaps, feeds and links"),
+    "crawl": (_crawl, "fetch the pages under a URL, obeying robots.txt"),
     "config": (_config, "`config init` writes the default config, and never overwrites one"),
     "cache": (_cache, "`cache info` shows the cache, and `cache clear` empties it"),
     "doctor": (_doctor, "check that this installation works"),

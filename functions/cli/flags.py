@@ -1,8 +1,11 @@
 """Groups of flags that commands share. A request flag's `dest` is its field, and None leaves that field unset."""
 
 from argparse import ArgumentParser, BooleanOptionalAction
+from collections.abc import Callable
 
 from functions.cli import values
+
+Add = Callable[..., object]
 
 
 def add_request_flags(parser: ArgumentParser) -> None:
@@ -45,6 +48,8 @@ def _add_content(parser: ArgumentParser) -> None:
     add("--links", choices=("domains", "full"), help="list external links by host, or with URL and anchor (domains)")
     add("--inline-links", action=BooleanOptionalAction, help="keep the URLs of links in the text (on)")
     add("--images", action=BooleanOptionalAction, help="keep the URLs of images (on)")
+    add("--structured", action=BooleanOptionalAction, help="also give JSON-LD, microdata and tables as rows")
+    add("--page-links", action=BooleanOptionalAction, help="also list all of the page's links, navigation included")
     add("--strict", action=BooleanOptionalAction, help="HIGH injection risk is an error, with exit status 2")
 
 
@@ -56,15 +61,32 @@ def add_reading_flags(parser: ArgumentParser) -> None:
     add("--outline", action="store_true", default=None, help="list the headings, with ids and token counts")
     add("--section", metavar="ID|TEXT|#FRAGMENT", help="one heading and what is under it")
     add("--query", metavar="QUESTION", help="the passages that best answer this")
+    add("--since", metavar="HASH", help="only what has changed since the result with this content_hash")
+
+
+def add_site_flags(parser: ArgumentParser, limit: int) -> Add:
+    """Gives the function that adds more flags to their group."""
+    parser.add_argument("url", metavar="URL", help="where to start; only what is under its path counts")
+    add = parser.add_argument_group("site").add_argument
+    add("--limit", type=values.positive, metavar="N", help=f"at most this many pages ({limit})")
+    add("--include", action="append", metavar="GLOB", help="only these paths; one that starts with / may be anywhere")
+    add("--exclude", action="append", metavar="GLOB", help="not these paths; both are repeatable")
+    add("--sitemap", action=BooleanOptionalAction, help="read the site's sitemaps (on)")
+    add("--deadline", dest="deadline_ms", type=values.timeout_ms, metavar="TIME", help="for all of the work, as in 5m")
+    return add
 
 
 def add_output_flags(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("output").add_argument
     modes = ("auto", "stdout", "file", "jsonl", "files")
-    add("-o", "--output", metavar="PATH", help="a file or folder in place of standard output")
+    add_destination_flags(add)
     add("--output-mode", choices=modes, default="auto", help="auto: JSON Lines for several URLs, files for a folder")
     add("--jsonl", dest="output_mode", action="store_const", const="jsonl", help="the same as --output-mode jsonl")
     add("--failures-output", metavar="PATH", help="also write the failed results here, as JSON Lines")
     add("--resume", action="store_true", help="skip the URLs whose results are in --output already")
+
+
+def add_destination_flags(add: Add) -> None:
+    add("-o", "--output", metavar="PATH", help="in place of standard output")
     add("--pretty", action="store_true", help="indent JSON")
     add("-q", "--quiet", action="store_true", help="no progress bar, summary or notes")

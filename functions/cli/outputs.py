@@ -19,7 +19,7 @@ _SUFFIXES = {"json": ("json",), "md": ("md",), "both": ("md", "json"), "report":
 
 
 class Output:
-    """Give it the URLs through `pending`, then `write` their results in the same order."""
+    """Give it the URLs through `pending`, then `write` their results in the same order. A crawl just writes on."""
 
     markdown_only = False
     """Whether errors, risk and omissions are missing from what is written."""
@@ -31,10 +31,12 @@ class Output:
         """The error codes of the results that an earlier run wrote; None for success."""
         self._earlier: dict[str, deque[str | None]] = {}
         self._positions: deque[int] = deque()
+        self._last_position = 0
 
     def pending(self, urls: Iterable[str]) -> Iterator[str]:
         """The URLs that have no result yet. One that is listed twice needs two."""
         for position, url in enumerate(urls, 1):
+            self._last_position = position
             if self._has_files(position, url):
                 self.skipped[None] += 1
             elif earlier := self._earlier.get(redact(url)):
@@ -46,7 +48,15 @@ class Output:
     def remember(self, record: Record) -> None:
         self._earlier.setdefault(record.url, deque()).append(record.error_code)
 
+    @property
+    def has_strays(self) -> bool:
+        """Whether an earlier run wrote results for URLs that `pending` has not been given."""
+        return any(self._earlier.values())
+
     def write(self, result: FetchResult) -> None:
+        if not self._positions:
+            self._last_position += 1
+            self._positions.append(self._last_position)
         self._write(self._positions.popleft(), result)
         if result.error and self.failures:
             _emit(self.failures, as_line(result))
@@ -126,7 +136,7 @@ def open_output(options: Namespace, output_format: str, several: bool, inputs: I
     failures = Path(options.failures_output).expanduser() if options.failures_output else None
     if path and mode == "files":
         failures = failures or path / "failures.jsonl"
-    _check_distinct([Path(name).expanduser() for name in inputs], path, failures)
+    check_distinct([Path(name).expanduser() for name in inputs], path, failures)
     with ExitStack() as stack:
         try:
             output = _open(stack, options, output_format, mode, several, path, failures)
@@ -182,7 +192,7 @@ def _mode(options: Namespace, path: Path | None, several: bool) -> str:
     return mode
 
 
-def _check_distinct(inputs: list[Path], *outputs: Path | None) -> None:
+def check_distinct(inputs: list[Path], *outputs: Path | None) -> None:
     taken = {path.resolve() for path in inputs}
     for path in outputs:
         if path and not path.is_char_device():

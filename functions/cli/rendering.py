@@ -11,6 +11,8 @@ def as_text(result: FetchResult, output_format: str, pretty: bool = False) -> st
     if output_format == "report":
         return report(result) + "\n"
     if output_format == "md":
+        if result.changes and result.changes.status == "unchanged":
+            return "unchanged\n"
         return result.markdown + "\n" if result.markdown and has_content(result) else ""
     return result.model_dump_json(indent=2 if pretty else None) + "\n"
 

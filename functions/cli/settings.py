@@ -1,6 +1,7 @@
 """Parsed flags to the config and the request that they stand for."""
 
 from argparse import Namespace
+from typing import Any
 
 from functions.cli.exits import UsageError
 from functions.model.config import Config, load_config
@@ -12,12 +13,16 @@ def config_of(options: Namespace) -> Config:
     return load_config(options.config).with_hosts(options.allow_host, options.only_host)
 
 
-def settings_of(options: Namespace, config: Config) -> RequestSettings:
-    """A flag wins over the config's defaults."""
-    fields = {name: value for name, value in vars(options).items() if name in RequestSettings.model_fields}
+def fields_of(options: Namespace, model: type[RequestSettings]) -> dict[str, Any]:
+    fields = {name: value for name, value in vars(options).items() if name in model.model_fields}
     if headers := fields.get("headers"):
         fields["headers"] = dict(headers)
+    return fields
+
+
+def settings_of(options: Namespace, config: Config) -> RequestSettings:
+    """A flag wins over the config's defaults."""
     try:
-        return config.with_defaults(parse_settings(fields))
+        return config.with_defaults(parse_settings(fields_of(options, RequestSettings)))
     except FetchError as error:
         raise UsageError(str(error)) from error

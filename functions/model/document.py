@@ -79,7 +79,7 @@ class Match:
     severity: Literal["high", "medium"]
     snippet: str
     source: str
-    """`body`, `hidden`, `link` or `metadata:<field>`."""
+    """`body`, `hidden`, `link`, `structured`, `removed` or `metadata:<field>`."""
 
 
 @dataclass(slots=True)

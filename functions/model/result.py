@@ -1,7 +1,7 @@
 """What callers get back."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -93,6 +93,34 @@ class Fragment:
     section: int | None
 
 
+@dataclass(slots=True)
+class Table:
+    block_id: int
+    header: list[str]
+    rows: list[list[str]]
+
+
+@dataclass(slots=True)
+class StructuredData:
+    json_ld: list[Any] = field(default_factory=list)
+    microdata: list[Any] = field(default_factory=list)
+    tables: list[Table] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    type: Literal["added", "changed", "removed"]
+    id: int | None
+    earlier_id: int | None
+
+
+@dataclass(slots=True)
+class Changes:
+    since: str
+    status: Literal["unchanged", "changed", "snapshot_gone"]
+    blocks: list[Change] = field(default_factory=list)
+
+
 class FetchResult(BaseModel):
     model_config = ConfigDict(defer_build=True)
 
@@ -114,5 +142,8 @@ class FetchResult(BaseModel):
     outline: list[Heading] = Field(default_factory=list)
     passages: list[Passage] = Field(default_factory=list)
     fragment: Fragment | None = None
+    changes: Changes | None = None
+    structured: StructuredData | None = None
+    page_links: list[Link] | None = None
     diagnostics: Diagnostics = Field(default_factory=Diagnostics)
     error: ErrorInfo | None = None

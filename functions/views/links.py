@@ -28,8 +28,12 @@ def with_short_anchors(hosts: dict[str, list[Link]]) -> dict[str, list[Link]]:
 
 def shown_in(links: Sequence[Link], blocks: Sequence[Block]) -> list[Link]:
     """The links that these blocks hold."""
-    urls = {_key(url) for block in blocks for url in _URL.findall(block.markdown)}
+    urls = {_key(url) for block in blocks for url in urls_in(block.markdown)}
     return [link for link in links if _key(link.url) in urls]
+
+
+def urls_in(markdown: str) -> list[str]:
+    return [url.replace("\\", "") for url in _URL.findall(markdown)]
 
 
 def _host(url: str) -> str:
@@ -38,4 +42,4 @@ def _host(url: str) -> str:
 
 def _key(url: str) -> str:
     """The same for a URL and for its spelling as a Markdown target."""
-    return unquote(url.partition("]")[0]).replace("\\", "").rstrip("/.,;")
+    return unquote(url.partition("]")[0]).rstrip("/.,;")

@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 class Reader:
     """Reads the asked-for part at any budget. Raises `FetchError` for a cursor or section that leads nowhere."""
 
-    def __init__(self, document: Document, request: RequestSettings) -> None:
-        self._document, self._request = document, request
+    def __init__(self, document: Document, request: RequestSettings, *, of_changes: bool = False) -> None:
+        self._document, self._request, self._of_changes = document, request, of_changes
         self._originals = self.blocks = document.blocks + document.overflow
         if not (request.inline_links and request.images):
             from functions.views.stripping import stripped
@@ -74,11 +74,14 @@ class Reader:
             raise FetchError("invalid_request", message, "Ask for one at a time.")
         if not request.cursor:
             start, end = section_range(self.blocks, request.section) if request.section else (0, len(self.blocks))
-            return Cursor(snapshot, start, end, style=style, outline=request.outline)
+            return Cursor(snapshot, start, end, style=style, outline=request.outline, changes=self._of_changes)
         at = decode(request.cursor)
         if at.snapshot != snapshot:
             message = "The page has changed since this cursor was given out."
             raise FetchError("snapshot_changed", message, "Start again without a cursor.")
+        if at.changes and not self._of_changes:
+            message = "The cursor continues a list of changes, whose earlier snapshot is not given or is gone."
+            raise FetchError("snapshot_changed", message, "Pass the same `since`, or start again without a cursor.")
         if at.style != style:  # the offset is into other Markdown: repeat the block rather than skip text
             at = at._replace(offset=0, style=style)
         if not at.block < at.end <= len(self.blocks) or at.offset >= max(1, len(self.blocks[at.block].markdown)):

@@ -9,6 +9,11 @@ from functions.views.outline import outline_lines
 
 _URL_CHARS = 500
 _MOST_LINKS, _MOST_MATCHES, _MOST_NOTES = 100, 10, 5
+_CHANGES = {
+    "unchanged": "unchanged",
+    "changed": "only the blocks that were added, changed or removed are shown",
+    "snapshot_gone": "the earlier snapshot is gone, so this is the whole page",
+}
 
 
 def report(result: FetchResult) -> str:
@@ -19,6 +24,7 @@ def report(result: FetchResult) -> str:
     sections = {
         "OUTLINE OF THE REST": outline_lines(rest),
         "METADATA": _metadata(result.metadata),
+        "STRUCTURED DATA": _structured(result),
         "EXTERNAL LINKS": _at_most(_links(result), _MOST_LINKS),
         "INJECTION DETAILS": _at_most([_match(match) for match in result.safety.matches], _MOST_MATCHES),
     }
@@ -29,6 +35,8 @@ def report(result: FetchResult) -> str:
 def notes(result: FetchResult) -> list[str]:
     """What a reader of the body must be told besides its risk: walls, omissions, warnings and how to go on."""
     lines = []
+    if changes := result.changes:
+        lines.append(f"Changes: {_CHANGES[changes.status]}")
     if edge := result.edge_case:
         lines.append(f"Edge case: {edge.type} ({one_line(edge.detail, 200)})")
     omitted = [f"Omitted: {one_line(o.what)}: {one_line(o.why)} ({one_line(o.how)})" for o in result.omitted]
@@ -42,7 +50,8 @@ def notes(result: FetchResult) -> list[str]:
         section = "" if fragment.section is None else f" (--section {fragment.section})"
         lines.append(f"Fragment: #{fragment.name} is block {fragment.block_id}{section}")
     if cursor := result.paging.next_cursor:
-        lines.append(f"Continue: --cursor {cursor} ({result.paging.total_tokens} tokens in all)")
+        since = f" --since {changes.since}" if changes and changes.status == "changed" else ""
+        lines.append(f"Continue: --cursor {cursor}{since} ({result.paging.total_tokens} tokens in all)")
     return lines
 
 
@@ -58,6 +67,7 @@ def _header(result: FetchResult) -> list[str]:
     if error:
         lines.append(f"Error: {error.code}: {one_line(f'{error.message} {error.hint}', 600)}")
     if result.content_hash:
+        lines.append(f"Hash: {result.content_hash}")
         removed = safety.sanitization
         lines.append(
             f"Sanitized: {removed.hidden_elements} hidden elements, {removed.offscreen_elements} offscreen elements, "
@@ -70,6 +80,13 @@ def _metadata(metadata: Metadata) -> list[str]:
     names = ("title", "byline", "published_at", "lang", "site_name", "description", "canonical_url", "image")
     shown = {name: one_line(value) for name in names if (value := getattr(metadata, name))}
     return [json.dumps(shown, ensure_ascii=False)] if shown else []
+
+
+def _structured(result: FetchResult) -> list[str]:
+    """It is long, so it has a wrapper of its own. The tables are in the body."""
+    if not ((data := result.structured) and (data.json_ld or data.microdata)):
+        return []
+    return [wrap(json.dumps({"json_ld": data.json_ld, "microdata": data.microdata}, ensure_ascii=False))]
 
 
 def _links(result: FetchResult) -> list[str]:

@@ -48,10 +48,13 @@ def test_high_risk_is_told_and_fails_only_under_strict(cli, origin, urls):
 
 
 def test_each_flag_sets_its_field():
-    flags = """u --scheme http --js --selector main --whole-page --timeout 1.5s --header A:b:c --user-agent me
+    flags = (
+        """u --scheme http --js --selector main --whole-page --timeout 1.5s --header A:b:c --user-agent me
         --retries 0 --max-body-size 2MB --cache-mode refresh --no-cache --cache-ttl 2m --cache-dir d --format both
         --links full --no-inline-links --no-images --strict --no-llms-txt --max-words 5 --max-tokens 6 --cursor c
-        --outline --section s --query q --extraction trafilatura"""
+        --outline --section s --query q --extraction trafilatura --structured --page-links --since """
+        + "a" * 64
+    )
     options = parse(flags.split())
     settings = settings_of(options, config_of(options))
     assert [name for name, value in RequestSettings() if getattr(settings, name) == value] == ["auth_token"]

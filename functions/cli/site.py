@@ -1,0 +1,145 @@
+"""The `map` and `crawl` commands."""
+
+import asyncio
+import os
+from argparse import Namespace
+from collections.abc import AsyncGenerator
+from contextlib import ExitStack, aclosing
+from pathlib import Path
+from typing import BinaryIO
+
+from functions.cli import exits
+from functions.cli.bundle import open_bundle, section
+from functions.cli.console import say
+from functions.cli.delivery import deliver
+from functions.cli.exits import UsageError
+from functions.cli.files import replacing
+from functions.cli.outputs import Output, check_distinct, open_output
+from functions.cli.settings import config_of, fields_of
+from functions.markdown.inline import escape_label, link
+from functions.model.config import Config
+from functions.model.errors import FetchError
+from functions.model.result import FetchResult
+from functions.model.site import CrawlRequest, CrawlSummary, MapRequest, MapResult, Request, parse_site_request
+from functions.safety.wrapper import wrap
+from functions.site.crawling import Crawl
+from functions.site.journal import Journal, open_journal
+
+_SKIPS = {
+    "duplicate": "duplicates",
+    "robots": "disallowed by robots.txt",
+    "out_of_scope": "out of scope",
+    "too_deep": "too deep",
+}
+
+
+def map_site(options: Namespace) -> int:
+    from functions.site.mapping import run_map
+
+    config = config_of(options)
+    request = _request(MapRequest, options, config)
+    result = asyncio.run(run_map(request, config))
+    with replacing(_path(options.output)) as stream:
+        stream.write(_map_text(result, options.listing or request.output_format, options.pretty))
+    for warning in [] if options.quiet else result.warnings:
+        say(warning)
+    if result.safety.risk_level != "OK":
+        say(f"INJECTION WARNING: {result.safety.risk_level} risk in a title or URL")
+    if error := result.error:
+        say(f"{error.code}: {error.message} {error.hint}")
+        return exits.INJECTION if error.code == "injection_detected" else exits.FAILED
+    return exits.OK
+
+
+def _map_text(result: MapResult, output_format: str, pretty: bool) -> str:
+    if output_format == "urls":
+        return "".join([f"{page.url}\n" for page in result.pages])
+    if output_format in ("json", "both"):
+        return result.model_dump_json(indent=2 if pretty else None) + "\n"
+    lines = [f"- {link(escape_label(p.title or p.url), p.url)} {p.date or ''}".rstrip() for p in result.pages]
+    return (wrap("\n".join(lines)) if output_format == "report" else "\n".join(lines)) + "\n" if lines else ""
+
+
+def crawl(options: Namespace) -> int:
+    config = config_of(options)
+    request = _request(CrawlRequest, options, config)
+    bundle_path, output_path = _path(options.bundle), _path(options.output)
+    check_distinct([], bundle_path, output_path, _path(options.failures_output))
+    running = Crawl(request, config)
+    with ExitStack() as stack:
+        if bundle_path and not options.output:
+            options = Namespace(**vars(options) | {"output": os.devnull, "output_mode": "jsonl"})
+        journal_path = _journal_path(options, output_path or bundle_path)
+        output = stack.enter_context(open_output(options, request.output_format, several=True))
+        journal = _open_journal(stack, journal_path, request, options.resume) if journal_path else None
+        kept = _catch_up(journal, output, holds_results=bool(output_path)) if journal else 0
+        bundle = stack.enter_context(open_bundle(bundle_path, kept)) if bundle_path else None
+        status = deliver(_results(running, journal, bundle), output, options, None)
+    summary = running.summary
+    for line in ([] if options.quiet else _skips(summary)) + summary.warnings:
+        say(line)
+    if error := summary.error:
+        say(f"{error.code}: {error.message} {error.hint}")
+    return status or (exits.FAILED if error or not summary.succeeded else exits.OK)
+
+
+async def _results(running: Crawl, journal: Journal | None, bundle: BinaryIO | None) -> AsyncGenerator[FetchResult]:
+    """The journal is written first and the output last, so a kill leaves at most one page to do again."""
+    async with aclosing(running.steps(journal.steps if journal else ())) as steps:
+        async for step, result in steps:
+            if journal:
+                journal.append(step)
+            if bundle and result and not result.error:
+                bundle.write(section(result).encode())
+                bundle.flush()
+            if result:
+                yield result
+
+
+def _catch_up(journal: Journal, output: Output, *, holds_results: bool) -> int:
+    """Make the journal agree with what was written, and give the number of pages that stand."""
+    done = [index for index, step in enumerate(journal.steps) if step.has_result]
+    if holds_results:
+        missing = len(list(output.pending([journal.steps[index].url for index in done])))
+        if missing > 1 or output.has_strays:
+            raise UsageError("Cannot resume: the output and its journal disagree. Start again without --resume.")
+    else:
+        missing = 1  # a bundle's last page may have been cut short
+        output.skipped.update([None if journal.steps[index].verdict == "page" else "failed" for index in done[:-1]])
+    if missing and done:
+        journal.forget_from(done[-1])
+    return sum(step.verdict == "page" for step in journal.steps)
+
+
+def _journal_path(options: Namespace, beside: Path | None) -> Path | None:
+    if options.resume and not beside:
+        raise UsageError("--resume needs --output or --bundle.")
+    if not beside or (beside.exists() and not (beside.is_file() or beside.is_dir())):
+        return None
+    beside = beside.resolve()
+    return beside.with_name(f".{beside.name}.crawl")
+
+
+def _open_journal(stack: ExitStack, path: Path, request: CrawlRequest, resume: bool) -> Journal:
+    try:
+        return stack.enter_context(open_journal(path, request, resume=resume))
+    except FetchError as error:
+        raise UsageError(f"{error} Start again without --resume.") from error
+
+
+def _skips(summary: CrawlSummary) -> list[str]:
+    counts = [f"{summary.unchanged} unchanged"] if summary.unchanged else []
+    counts += [f"{count} {_SKIPS[why]}" for why, count in summary.skipped.items()]
+    counts += [f"{summary.remaining} not yet fetched (--resume goes on)"] if summary.remaining else []
+    return [", ".join(counts)] if counts else []
+
+
+def _request(model: type[Request], options: Namespace, config: Config) -> Request:
+    try:
+        return config.with_defaults(parse_site_request(model, fields_of(options, model)))
+    except FetchError as error:
+        raise UsageError(str(error)) from error
+
+
+def _path(name: str | None) -> Path | None:
+    return Path(name).expanduser() if name and name != "-" else None

@@ -1,0 +1,112 @@
+"""Requests and results for whole sites: a map of one, or a crawl."""
+
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from functions.model.document import Safety
+from functions.model.errors import ErrorInfo, FetchError
+from functions.model.request import FetchRequest
+from functions.model.result import FetchResult
+from functions.model.validation import describe
+
+MAX_PAGES = 1_000_000
+
+Source = Literal["llms_txt", "sitemap", "feed", "link"]
+Stop = Literal["done", "limit", "deadline", "duplicates", "throttled", "error"]
+Skip = Literal["robots", "out_of_scope", "too_deep", "duplicate"]
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+Globs = Annotated[
+    list[Annotated[str, Field(min_length=1, max_length=500)]], BeforeValidator(_listed), Field(max_length=200)
+]
+
+
+class SiteRequest(FetchRequest):
+    """`url` is where to start. The fields of a fetch apply to each page."""
+
+    include: Globs = Field(default=[])
+    exclude: Globs = Field(default=[])
+    sitemap: bool = True
+    deadline_ms: int | None = Field(None, ge=1, le=30 * 86_400_000)
+    """For all of the work. When it passes, the result holds what was done by then."""
+
+    def for_page(self, url: str, **fields: Any) -> FetchRequest:
+        own = {name: getattr(self, name) for name in self.model_fields_set & FetchRequest.model_fields.keys()}
+        return FetchRequest.model_construct(url=url).model_copy(update=own | fields | {"url": url})
+
+
+class MapRequest(SiteRequest):
+    """`query` ranks the pages."""
+
+    limit: int = Field(5000, ge=1, le=MAX_PAGES)
+
+
+class CrawlRequest(SiteRequest):
+    limit: int = Field(1000, ge=1, le=MAX_PAGES)
+    depth: int = Field(100, ge=0)
+    concurrency: int = Field(16, ge=1, le=1024)
+    per_host: int = Field(6, ge=1)
+
+
+@dataclass(slots=True)
+class SitePage:
+    url: str
+    title: str | None = None
+    date: str | None = None
+    sources: list[Source] = field(default_factory=list)
+
+
+class MapResult(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+    request_url: str
+    status: Literal["ok", "error"] = "ok"
+    trace_id: str
+    pages: list[SitePage] = Field(default_factory=list)
+    total: int = 0
+    """The pages found, before `query` and `limit`."""
+    safety: Safety = Field(default_factory=Safety)
+    warnings: list[str] = Field(default_factory=list)
+    error: ErrorInfo | None = None
+
+
+class CrawlSummary(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+    stopped: Stop = "done"
+    succeeded: int = 0
+    failed: int = 0
+    unchanged: int = 0
+    """Pages that the server confirmed with a 304."""
+    remaining: int = 0
+    skipped: dict[Skip, int] = Field(default_factory=dict)
+    warnings: list[str] = Field(default_factory=list)
+    error: ErrorInfo | None = None
+
+
+class CrawlResult(CrawlSummary):
+    request_url: str
+    status: Literal["ok", "error"] = "ok"
+    trace_id: str
+    pages: list[FetchResult] = Field(default_factory=list)
+
+
+Request = TypeVar("Request", bound=SiteRequest)
+
+
+def parse_site_request(model: type[Request], fields: object) -> Request:
+    """Raises `FetchError` (`invalid_request`), in one line that quotes no value."""
+    try:
+        request = model.model_validate(fields)
+    except ValidationError as error:
+        raise FetchError("invalid_request", describe(error, model, "field"), "Correct the request.") from None
+    for name in ("cursor", "since", "section"):
+        if getattr(request, name):
+            raise FetchError("invalid_request", f"`{name}` is for one page, not for a site.", "Leave it out.")
+    return request

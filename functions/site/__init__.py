@@ -1,0 +1,1 @@
+"""Whole sites: a map of their pages, and a crawl."""

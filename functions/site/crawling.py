@@ -1,0 +1,191 @@
+"""Drives a crawl in this process: many visits at once, settled in order, so that a site always gives the same crawl."""
+
+import asyncio
+from collections import deque
+from collections.abc import AsyncGenerator, Awaitable, Iterable, Mapping
+from contextlib import ExitStack, aclosing, suppress
+from typing import Any, Literal, TypeVar
+
+from functions.handlers.flights import stop
+from functions.model.config import Config
+from functions.model.document import Document
+from functions.model.errors import ErrorInfo, FetchError
+from functions.model.result import FetchResult
+from functions.model.site import CrawlRequest, CrawlResult, CrawlSummary, parse_site_request
+from functions.model.state import new_trace_id
+from functions.net.dns import Resolver, system_resolver
+from functions.net.urls import origin, redact
+from functions.site.frontier import Frontier, Sighting, Step, Visit
+from functions.site.listings import Listings
+from functions.site.robots import DISALLOWED, Rules
+from functions.site.session import OUT_OF_SCOPE, Session, ThrottledError
+
+T = TypeVar("T")
+Visited = tuple[FetchResult, Document | None]
+
+_AHEAD = 4
+"""How many times `concurrency` may be done and waiting behind one slow page."""
+_TRIES_WHEN_THROTTLED = 5
+
+
+class Crawl:
+    """Run it once, with `steps`. `summary` is complete when that ends."""
+
+    def __init__(self, request: CrawlRequest, config: Config, resolver: Resolver = system_resolver) -> None:
+        self._request, self._config, self._resolver = request, config, resolver
+        self._slots = asyncio.Semaphore(request.concurrency)
+        self._host_slots = asyncio.Semaphore(request.per_host)
+        self._rules: Rules | None = None
+        self._deadline: float | None = None
+        self.summary = CrawlSummary()
+
+    async def steps(self, earlier: Iterable[Step] = ()) -> AsyncGenerator[tuple[Step, FetchResult | None]]:
+        """Each step, with its result if it has one. `earlier` are the steps of a run to go on from."""
+        request, summary = self._request, self.summary
+        if request.deadline_ms:
+            self._deadline = asyncio.get_running_loop().time() + request.deadline_ms / 1000
+        try:
+            self._session = Session(self._config, request, self._resolver)
+        except FetchError as error:
+            summary.stopped, summary.error = "error", error.info
+            return
+        self._frontier = Frontier(self._session.scope, request.limit, request.depth, self._allows)
+        try:
+            async with self._session, aclosing(self._steps(iter(earlier))) as steps:
+                async for step, result in steps:
+                    self._frontier.apply(step)
+                    summary.unchanged += bool(result and result.diagnostics.revalidated)
+                    yield step, result
+            summary.stopped = self._frontier.stop
+        except TimeoutError:
+            summary.stopped = "deadline"
+        except FetchError as error:
+            summary.stopped, summary.error = "throttled" if isinstance(error, ThrottledError) else "error", error.info
+        self._sum_up()
+
+    async def _steps(self, earlier: Iterable[Step]) -> AsyncGenerator[tuple[Step, FetchResult | None]]:
+        session, frontier, first = self._session, self._frontier, None
+        for step in earlier:
+            first = first or step
+            frontier.apply(step)
+        if first:
+            await session.resume(origin(first.final_url or first.url))
+        else:
+            yield await self._start()
+        rules = self._rules = await self._in_time(session.rules())
+        async with aclosing(self._drain()) as steps:
+            async for settled in steps:
+                yield settled
+        if self._wants_sitemaps:
+            lists = Listings(session, self.summary.warnings.append).from_sitemaps(rules.sitemaps)
+            while frontier.has_room and (pages := await self._in_time(anext(lists, None))) is not None:
+                yield frontier.seeds(page.url for page in pages), None
+                async with aclosing(self._drain()) as steps:
+                    async for settled in steps:
+                        yield settled
+
+    async def _start(self) -> tuple[Step, FetchResult]:
+        """Raises `FetchError` if the site cannot be reached, so that a resumed crawl starts afresh."""
+        result, document = await self._in_time(self._session.start())
+        if (error := result.error) and not document and (error.retryable or not result.metadata.status_code):
+            raise FetchError(error.code, error.message, error.hint, error.retryable)
+        result.request_url = result.resolved_url or result.request_url  # as for every other page of the crawl
+        with suppress(FetchError):  # the page is kept, and the next try's failure ends the crawl
+            self._rules = await self._in_time(self._session.rules())
+        return self._judge(Visit(result.request_url), result, document), result
+
+    async def _drain(self) -> AsyncGenerator[tuple[Step, FetchResult | None]]:
+        window: deque[tuple[Visit, asyncio.Task[Visited]]] = deque()
+        try:
+            while True:
+                while len(window) < _AHEAD * self._request.concurrency and (visit := self._frontier.take()):
+                    window.append((visit, asyncio.create_task(self._visit(visit.url))))
+                if not window:
+                    return
+                visit, task = window[0]
+                result, document = await self._in_time(task)
+                window.popleft()
+                step = self._judge(visit, result, document)
+                yield step, result if step.has_result else None
+        finally:
+            for _, task in window:
+                task.add_done_callback(lambda ended: ended.cancelled() or ended.exception())
+            await stop(*[task for _, task in window])
+
+    async def _visit(self, url: str) -> Visited:
+        async with self._slots:
+            for _ in range(_TRIES_WHEN_THROTTLED):
+                await self._host_slots.acquire()
+                with ExitStack() as at_host:
+                    at_host.callback(self._host_slots.release)
+                    await self._session.wait_for_turn()
+                    result, document = await self._session.visit(url, at_host.close)
+                if result.metadata.status_code != 429:
+                    return result, document
+        raise ThrottledError("http_error", "The site keeps answering HTTP 429.", "Resume later.", True)
+
+    def _judge(self, visit: Visit, result: FetchResult, document: Document | None) -> Step:
+        if result.error in (DISALLOWED, OUT_OF_SCOPE):
+            return Step(visit.url, "robots" if result.error == DISALLOWED else "out_of_scope")
+        readable = document and not (result.error and result.error.code == "bot_block")
+        seen = Sighting.of(result.final_url or visit.url, document) if document and readable else None
+        return self._frontier.judge(visit, seen, failed=bool(result.error))
+
+    def _allows(self, url: str) -> bool:
+        """Without the rules, links are kept for a later run. The session refuses those that it must."""
+        return not self._rules or self._rules.allows(url)
+
+    @property
+    def _wants_sitemaps(self) -> bool:
+        """Whoever sets a depth means links from the start."""
+        asked = self._request.model_fields_set
+        return self._request.sitemap and self._request.depth > 0 and ("sitemap" in asked or "depth" not in asked)
+
+    async def _in_time(self, work: Awaitable[T]) -> T:
+        if self._deadline and asyncio.get_running_loop().time() >= self._deadline and asyncio.isfuture(work):
+            raise TimeoutError
+        async with asyncio.timeout_at(self._deadline):
+            return await work
+
+    def _sum_up(self) -> None:
+        summary, frontier, request = self.summary, self._frontier, self._request
+        summary.succeeded, summary.failed = frontier.verdicts["page"], frontier.verdicts["failed"]
+        summary.remaining, summary.skipped = len(frontier.remaining), frontier.skipped
+        reasons = {
+            "limit": f"The crawl stopped at its limit of {request.limit:,} pages.",
+            "deadline": "The crawl stopped at its deadline.",
+            "duplicates": "The crawl stopped because nearly every URL led to no new page.",
+        }
+        too_deep = "too_deep" in summary.skipped and "depth" not in request.model_fields_set
+        deep = f"The crawl stopped {request.depth} links from its start." if too_deep else None
+        if reason := reasons.get(summary.stopped, deep):
+            glob = frontier.commonest_shape() if summary.stopped != "deadline" else None
+            endless = f" Most URLs fit '{glob}'; if they never end, as a calendar's do, exclude them."
+            summary.warnings.append(reason + (endless if glob else ""))
+        if frontier.dead_ends:
+            summary.warnings.append("Links that led on and on to the same content were not followed to their end.")
+        if summary.succeeded == 1 and summary.stopped == "done" and "out_of_scope" in summary.skipped:
+            folder = self._session.scope.folder
+            summary.warnings.append(f"No other page is in scope under {folder[:200]}. Start higher, or use `include`.")
+
+
+async def run_crawl(
+    fields: CrawlRequest | Mapping[str, Any], config: Config, resolver: Resolver = system_resolver
+) -> CrawlResult:
+    """A whole crawl, held in memory. A failure is a result, never an exception."""
+    url = fields.url if isinstance(fields, CrawlRequest) else fields.get("url")
+    pages: list[FetchResult] = []
+    try:
+        crawl = Crawl(parse_site_request(CrawlRequest, fields), config, resolver)
+    except FetchError as error:
+        summary = CrawlSummary(stopped="error", error=error.info)
+    else:
+        async with aclosing(crawl.steps()) as steps:
+            pages = [result async for _, result in steps if result]
+        summary = crawl.summary
+    status: Literal["ok", "error"] = "error" if summary.error or not summary.succeeded else "ok"
+    shown = redact(url) if isinstance(url, str) else ""
+    result = CrawlResult(request_url=shown, status=status, trace_id=new_trace_id(), pages=pages, **dict(summary))
+    if not (result.error or summary.succeeded):
+        result.error = pages[0].error if pages else ErrorInfo("timeout", summary.warnings[0], "", True)
+    return result

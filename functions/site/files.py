@@ -1,0 +1,108 @@
+"""The files that describe a site, as plain text: through the guarded client, and revalidated against the cache."""
+
+import asyncio
+import json
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from hashlib import sha256
+
+from functions.formats.charset import decode
+from functions.handlers.runtime import Runtime
+from functions.model.document import Block, Document, Safety
+from functions.model.errors import FetchError
+from functions.model.request import RequestSettings
+from functions.model.state import Entry, Page
+from functions.net.client import Answer, Client
+from functions.net.dns import Resolver
+from functions.net.download import Download, Plan
+from functions.net.urls import origin
+from functions.site import robots, sitemaps
+from functions.site.robots import Check, GatedClient
+from functions.store.cache import CacheError
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    page: Page
+    text: str
+    """Neither cleaned nor scanned."""
+
+
+class Files:
+    def __init__(
+        self,
+        runtime: Runtime,
+        resolver: Resolver,
+        request: RequestSettings,
+        check: Check,
+        note: Callable[[Answer], None],
+    ) -> None:
+        self._runtime, self._request = runtime, request
+        self._ungated = Client(runtime.policy, resolver)
+        self._gated = GatedClient(runtime.policy, resolver, check, note)
+        self.credentials: dict[str, dict[str, str]] = {}
+        """Headers, by the origin that they are for."""
+
+    async def close(self) -> None:
+        await self._ungated.close()
+        await self._gated.close()
+
+    def credentials_for(self, url: str) -> dict[str, str]:
+        return self.credentials.get(origin(url), {})
+
+    async def robots_txt(self, url: str) -> str | None:
+        file = await self._read(self._ungated, replace(self._plan(url), peek=True, max_bytes=robots.MAX_BYTES))
+        return file.text if file else None
+
+    async def read(self, url: str) -> File | None:
+        """None if the site has no such file for us. Raises `FetchError` if it cannot be had or is too large."""
+        return await self._read(self._gated, self._plan(url))
+
+    def _plan(self, url: str) -> Plan:
+        return Plan(
+            urls=[url],
+            deadline=time.time() + self._request.timeout_ms / 1000,
+            max_bytes=sitemaps.MAX_BYTES,
+            credentials=self.credentials_for(url),
+            user_agent=self._request.user_agent,
+            retries=self._request.retries,
+        )
+
+    async def _read(self, client: Client, plan: Plan) -> File | None:
+        # No page's key is made this way, so the unscanned text is never served as a page.
+        key = sha256(json.dumps(["site file", plan.urls[0], plan.user_agent]).encode()).hexdigest()
+        cacheable = self._request.prefer_cache and not plan.credentials
+        cached = await self._cached(key) if cacheable and self._request.cache_mode != "refresh" else None
+        if self._request.cache_mode == "only-if-cached":
+            return cached
+        download = Download(client, replace(plan, cached=cached.page if cached else None))
+        try:
+            body = await download.run()
+        except FetchError as error:
+            robots.raise_unless_absent(error, download.page)
+            return None
+        if body is None:
+            return cached
+        page = download.page
+        file = File(page, await asyncio.to_thread(lambda: decode(sitemaps.inflate(body), page.content_type)))
+        if cacheable and (page.etag or page.last_modified or plan.peek):
+            await self._keep(key, file)
+        return file
+
+    async def _cached(self, key: str) -> File | None:
+        cache = self._runtime.cache(self._request)
+        with suppress(CacheError):  # the pages' own results tell of a broken cache
+            entry = await cache.entry(key)
+            permitted = entry and self._runtime.policy.permits(entry.page.hops)
+            if entry and permitted and (document := await cache.document(key, entry.content_hash)):
+                return File(entry.page, document.blocks[0].text)
+        return None
+
+    async def _keep(self, key: str, file: File) -> None:
+        """Always under one hash, so that a new version leaves no old one behind."""
+        blocks = [Block("code", "", file.text)]
+        document = Document(kind="plain_text", blocks=blocks, safety=Safety(), content_hash="current")
+        with suppress(CacheError):
+            await self._runtime.cache(self._request).put(key, Entry(file.page, document.content_hash), document)

@@ -1,0 +1,108 @@
+"""The lists of its own pages that a site publishes: sitemaps, feeds and llms.txt."""
+
+import asyncio
+import re
+from collections import deque
+from collections.abc import AsyncIterator, Callable, Iterable
+
+from functions.model.document import Draft, Options, Source
+from functions.model.errors import FetchError
+from functions.model.site import MAX_PAGES, SitePage
+from functions.net.llms_txt import PEEK_BYTES, as_markdown, is_llms_txt
+from functions.net.urls import follow
+from functions.safety.wrapper import one_line
+from functions.site.files import File
+from functions.site.robots import DISALLOWED
+from functions.site.session import Session, ThrottledError
+from functions.site.sitemaps import MAX_ENTRIES, read_sitemap
+from functions.views.links import urls_in
+
+MAX_SITEMAPS = 500
+_MAX_FAULTS = 10
+_MAX_FEEDS = 5
+
+
+class Listings:
+    """A file that cannot be read costs a warning. Titles and dates are as the site wrote them."""
+
+    def __init__(self, session: Session, warn: Callable[[str], None]) -> None:
+        self._session, self._warn = session, warn
+        self._faults = 0
+
+    async def from_sitemaps(self, announced: list[str]) -> AsyncIterator[list[SitePage]]:
+        """A list for each sitemap: those that robots.txt announces, or else one in the usual place."""
+        usual = self._places("sitemap.xml")
+        queue = deque(dict.fromkeys(announced + usual[:-1] if announced else usual))
+        met, files, pages = set(queue), 0, 0
+        while queue:
+            if files >= MAX_SITEMAPS or pages >= MAX_PAGES or self._faults >= _MAX_FAULTS:
+                self._warn(f"{len(queue):,} sitemaps were left unread, after {files} files with {pages:,} URLs.")
+                return
+            files, url = files + 1, queue.popleft()
+            if not (file := await self._read(url, expected=url not in usual or url in announced)):
+                continue
+            if re.search(r"<(?:rss|feed|rdf:RDF)\b", file.text[:2000]):
+                yield await _feed_pages(file)
+                continue
+            sitemap = await asyncio.to_thread(read_sitemap, file.text, file.page.final_url)
+            if sitemap.cut:
+                self._warn(f"Only the first {MAX_ENTRIES:,} entries of {one_line(url)} were read.")
+            if url in sitemap.sitemaps:
+                self._warn(f"The sitemap {one_line(url)} includes itself; it was read once.")
+            queue += [inner for inner in dict.fromkeys(sitemap.sitemaps) if inner not in met]
+            met.update(sitemap.sitemaps)
+            pages += len(sitemap.pages)
+            yield sitemap.pages
+
+    async def from_feeds(self, urls: Iterable[str]) -> AsyncIterator[list[SitePage]]:
+        for url in list(urls)[:_MAX_FEEDS]:
+            if file := await self._read(url, expected=True):
+                yield await _feed_pages(file)
+
+    async def from_llms_txt(self) -> AsyncIterator[list[SitePage]]:
+        for url in self._places("llms.txt"):
+            file = await self._read(url, expected=False)
+            if file and is_llms_txt(file.page, file.text[:PEEK_BYTES].encode()):
+                draft = await _converted(file, as_markdown(None))
+                links = [(follow(url, link.url), link.anchor) for link in draft.links]
+                yield [SitePage(found, anchor, None, ["llms_txt"]) for found, anchor in links if found]
+
+    def _places(self, name: str) -> list[str]:
+        """In the starting folder, then at the root."""
+        scope = self._session.scope
+        return list(dict.fromkeys([f"{scope.origin}{scope.folder}{name}", f"{scope.origin}/{name}"]))
+
+    async def _read(self, url: str, *, expected: bool) -> File | None:
+        try:
+            await self._session.wait_for_turn()
+            if file := await self._session.files.read(url):
+                return file
+            fault = "The site does not serve it." if expected else None
+        except ThrottledError:
+            raise
+        except FetchError as error:
+            fault = str(error) if expected or error.info != DISALLOWED else None
+        if fault:
+            self._faults += 1
+            self._warn(f"{one_line(url)} was not read. {fault}")
+        return None
+
+
+async def _feed_pages(file: File) -> list[SitePage]:
+    """In a feed's document, each item is a linked heading, and then a line that starts with its date."""
+    draft = await _converted(file, file.page.content_type)
+    pages = []
+    for block, after in zip(draft.blocks, [*draft.blocks[1:], None], strict=False):
+        if block.level == 2 and (urls := urls_in(block.markdown)) and (url := follow(file.page.final_url, urls[-1])):
+            dated = after and re.match(r"\d{4}-\d\d-\d\d\S*", after.text)
+            pages.append(SitePage(url, block.text, dated[0] if dated else None, ["feed"]))
+    return pages
+
+
+async def _converted(file: File, content_type: str | None) -> Draft:
+    from functions.formats import read
+
+    try:
+        return await asyncio.to_thread(read, Source(file.text, file.page.final_url, content_type), Options())
+    except FetchError:
+        return Draft(kind="plain_text", blocks=[])

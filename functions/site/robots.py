@@ -1,0 +1,116 @@
+"""robots.txt (RFC 9309), and clients that check every request before they send it."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Mapping
+
+from protego import Protego
+
+from functions.formats.charset import decode
+from functions.model.errors import ErrorInfo, FetchError
+from functions.model.state import Page
+from functions.net.client import Answer, Client
+from functions.net.dns import Resolver
+from functions.net.download import USER_AGENT, Download, Plan
+from functions.net.guard import HostPolicy
+from functions.net.urls import follow, origin
+
+MAX_BYTES = 512_000  # RFC 9309 2.5
+DISALLOWED = ErrorInfo("blocked_address", "The site's robots.txt disallows this URL.", "Look for another source.")
+_KEEP_S = 3600
+_MAX_SITES = 256
+_TIMEOUT_S = 15
+
+Check = Callable[[str], Awaitable[None]]
+"""Raises `FetchError` for a URL that must not be asked for."""
+Load = Callable[[str], Awaitable[str | None]]
+"""Gives a file's text, or None if the site says that it has none. Raises `FetchError` if the site does not say."""
+
+
+class Rules:
+    """One site's rules for one user agent."""
+
+    def __init__(self, url: str, text: str, user_agent: str | None) -> None:
+        self._parsed, self._agent = Protego.parse(text), user_agent or USER_AGENT
+        self.sitemaps = [found for written in self._parsed.sitemaps if (found := follow(url, written))]
+        rate = self._parsed.request_rate(self._agent)
+        self.delay_s = max(self._parsed.crawl_delay(self._agent) or 0, rate.seconds / rate.requests if rate else 0)
+
+    def allows(self, url: str) -> bool:
+        return self._parsed.can_fetch(url, self._agent)
+
+
+class Robots:
+    """Reads each site's file once, and keeps it for an hour."""
+
+    def __init__(self, load: Load, user_agent: str | None) -> None:
+        self._load, self._user_agent = load, user_agent
+        self._known: dict[str, tuple[float, Rules]] = {}
+        self._reading: dict[str, asyncio.Lock] = {}
+
+    async def rules(self, url: str) -> Rules:
+        """Raises `FetchError` while the file cannot be had, since then nothing may be fetched (RFC 9309 2.3.1.4)."""
+        site = origin(url)
+        try:
+            async with self._reading.setdefault(site, asyncio.Lock()):
+                if site not in self._known or time.monotonic() - self._known[site][0] > _KEEP_S:
+                    rules = Rules(site, await self._load(f"{site}/robots.txt") or "", self._user_agent)
+                    if len(self._known) >= _MAX_SITES:
+                        del self._known[next(iter(self._known))]
+                    self._known[site] = time.monotonic(), rules
+                return self._known[site][1]
+        finally:
+            self._reading.pop(site, None)
+
+    async def check(self, url: str) -> None:
+        """Raises `FetchError` unless the URL may be fetched."""
+        if not (await self.rules(url)).allows(url):
+            raise FetchError(DISALLOWED.code, DISALLOWED.message, DISALLOWED.hint)
+
+
+class GatedClient(Client):
+    """Redirects and retries come through `get` too, so none of them gets past the check."""
+
+    def __init__(self, policy: HostPolicy, resolver: Resolver, check: Check, note: Callable[[Answer], None]) -> None:
+        super().__init__(policy, resolver)
+        self.check, self._note = check, note
+
+    async def get(
+        self, url: str, headers: Mapping[str, str], max_bytes: int, *, peek: bool, connect_s: float | None
+    ) -> Answer:
+        await self.check(url)
+        answer = await super().get(url, headers, max_bytes, peek=peek, connect_s=connect_s)
+        self._note(answer)
+        return answer
+
+
+class ObedientClient(GatedClient):
+    """For `[network] robots = "always"`. The rules are those for the operator's user agent, whatever a caller sends."""
+
+    def __init__(self, policy: HostPolicy, resolver: Resolver, user_agent: str | None) -> None:
+        super().__init__(policy, resolver, Robots(self._load, user_agent).check, lambda _: None)
+        self._ungated, self._user_agent = Client(policy, resolver), user_agent
+
+    async def close(self) -> None:
+        await self._ungated.close()
+        await super().close()
+
+    async def _load(self, url: str) -> str | None:
+        deadline = time.time() + _TIMEOUT_S
+        plan = Plan(urls=[url], deadline=deadline, max_bytes=MAX_BYTES, peek=True, user_agent=self._user_agent)
+        download = Download(self._ungated, plan)
+        try:
+            return decode(await download.run() or b"", download.page.content_type)
+        except FetchError as error:
+            raise_unless_absent(error, download.page)
+            return None
+
+
+def raise_unless_absent(error: FetchError, page: Page) -> None:
+    """Returns if the failure is a site's way to say that it has no such file (RFC 9309 2.3.1.2 and 2.3.1.3)."""
+    status = page.status_code or 0
+    if status == 429 or status >= 500:
+        message = f"{page.resolved_url[:300]} answered HTTP {status}."
+        raise FetchError("http_error", message, "Try again later.", True) from error
+    if status < 400 and error.info.code != "too_many_redirects":
+        raise error

@@ -1,0 +1,81 @@
+"""Which URLs belong to a crawl or a map, and which are spellings of the same page."""
+
+import re
+from collections.abc import Sequence
+from fnmatch import translate
+from urllib.parse import unquote
+
+from ada_url import URL
+
+MAX_URL_CHARS = 2000
+_TRACKING = re.compile(r"(?i)(?:utm_\w+|fbclid|gclid|msclkid|mc_[ce]id|phpsessid|jsessionid)=")
+_INDEX = re.compile(r"/index\.html?(?=\?|$)")
+_PAGE_NAME = re.compile(r"(?i)\.(?:[sx]?html?|php|aspx?|jsp|md|txt|xml|pdf)$")
+_ASSET = re.compile(
+    r"(?i)\.(?:png|jpe?g|gif|webp|avif|svg|ico|bmp|tiff?|mp[34]|m4[av]|mov|avi|mkv|webm|ogg|wav|flac|woff2?|[ot]tf|eot"
+    r"|css|zip|t?gz|bz2|xz|zst|7z|rar|tar|whl|jar|exe|msi|dmg|pkg|deb|rpm|apk|iso|epub|wasm)$"
+)
+
+
+class Scope:
+    """One site, under the starting path. Its `www.` and its other scheme are the same site."""
+
+    def __init__(self, start: str, include: Sequence[str] = (), exclude: Sequence[str] = ()) -> None:
+        url = URL(start)
+        self.origin, self._site, self._start = url.origin, _site(url), url.pathname
+        is_page = _PAGE_NAME.search(url.pathname)
+        self.folder = url.pathname.rpartition("/")[0] + "/" if is_page else url.pathname.rstrip("/") + "/"
+        self._include, self._exclude = _any_of(include), _any_of(exclude)
+        self._widened = _any_of([glob for glob in include if _path_glob(glob).startswith("/")])
+
+    def is_on_site(self, url: str) -> bool:
+        return _site(URL(url)) == self._site
+
+    def is_at_start(self, url: str) -> bool:
+        """Whether the starting URL may redirect here. It is read for its links, whatever the globs say."""
+        return self.is_on_site(url) and (self._is_under(URL(url).pathname) or bool(self.admit(url)))
+
+    def admit(self, url: str) -> str | None:
+        """The URL to fetch for a link, on the crawl's own origin, or None if it is out of scope."""
+        parsed = URL(url)
+        if len(url) > MAX_URL_CHARS or _site(parsed) != self._site or _ASSET.search(path := parsed.pathname):
+            return None
+        query = "&".join([pair for pair in parsed.search[1:].split("&") if not _TRACKING.match(pair)])
+        target = path + (f"?{query}" if query else "") + (parsed.hash if parsed.hash[:2] in ("#/", "#!") else "")
+        if not (self._is_under(path) or _matches(self._widened, target)) or _matches(self._exclude, target):
+            return None
+        return self.origin + target if not self._include or _matches(self._include, target) else None
+
+    def _is_under(self, path: str) -> bool:
+        return (path + "/").startswith(self.folder) and "/../" not in unquote(path)
+
+
+def identity(url: str) -> str:
+    """Equal for the usual spellings of one page."""
+    return _INDEX.sub("/", url.partition("//")[2].removeprefix("www."))
+
+
+def shape(url: str) -> str:
+    """A glob that fits this URL and those that differ from it only in their numbers."""
+    return re.sub(r"\d+", "*", "/" + url.split("/", 3)[-1])[:200]
+
+
+def _site(url: URL) -> tuple[str, str]:
+    return url.hostname.removeprefix("www."), url.port
+
+
+def _path_glob(glob: str) -> str:
+    """From the root if it starts with `/` or is a whole URL, else from any folder."""
+    path = re.sub(r"(?i)^https?://[^/]*", "", glob.strip()) or "/*"
+    return path if path.startswith(("/", "*")) else f"*/{path}"
+
+
+def _any_of(globs: Sequence[str]) -> re.Pattern[str] | None:
+    """`*` is the one wildcard, since `?` and `[` are ordinary in URLs. A folder stands for all that is in it."""
+    paths = [re.sub(r"[?\[]", r"[\g<0>]", unquote(_path_glob(glob))) for glob in globs]
+    forms = [form for path in paths for form in (path, path.rstrip("/") + "/*", path + "[?]*")]
+    return re.compile("|".join(map(translate, forms))) if forms else None
+
+
+def _matches(globs: re.Pattern[str] | None, target: str) -> bool:
+    return bool(globs and globs.match(unquote(target)))

@@ -1,0 +1,151 @@
+"""A crawl's or a map's access to its site: the usual workflow, with every hop checked against scope and robots.txt."""
+
+import asyncio
+import json
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+from functions.handlers.admit import admit
+from functions.handlers.runtime import Run, Runtime, ms_since
+from functions.model.config import Config
+from functions.model.document import Document, Options, Source
+from functions.model.errors import ErrorInfo, FetchError
+from functions.model.request import FetchRequest
+from functions.model.result import FetchResult
+from functions.model.site import SiteRequest
+from functions.model.state import new_trace_id
+from functions.net.client import Answer, Client
+from functions.net.dns import Resolver, system_resolver
+from functions.net.download import _retry_after
+from functions.net.urls import origin, parse_target, redact
+from functions.site.files import Files
+from functions.site.pace import LONGEST_WAIT_S, Pace
+from functions.site.robots import GatedClient, Robots, Rules
+from functions.site.scope import Scope
+from functions.store.payloads import MemoryPayloads
+from functions.views.result import present
+from functions.workflow.failure import failure
+from functions.workflow.fetcher import Fetcher
+
+OUT_OF_SCOPE = ErrorInfo("blocked_address", "The page redirects out of the crawl's scope.")
+_PAGES_BEFORE_PROCESSES = 24  # fewer are converted sooner than a worker starts
+
+
+class ThrottledError(FetchError):
+    """The site asks for a longer wait than is worth sitting out."""
+
+
+class Session(Fetcher):
+    """It has connections of its own, so no request of another caller's is ever joined to one that it has checked."""
+
+    def __init__(self, config: Config, request: SiteRequest, resolver: Resolver = system_resolver) -> None:
+        """Raises `FetchError` for a URL that is not one."""
+        self.request = config.with_defaults(request)
+        self._named = parse_target(self.request.url, self.request.scheme_policy).urls
+        super().__init__(config, resolver)
+        self.scope = Scope(self._named[0], request.include, request.exclude)
+        self.pace = Pace()
+        gated = GatedClient(self.runtime.policy, resolver, self._check_page, self._note_answer)
+        self.runtime = _GatedRuntime(config, resolver, gated)
+        self._robots: Robots = Robots(lambda url: self.files.robots_txt(url), self.request.user_agent)
+        self.files = Files(self.runtime, resolver, self.request, self._robots.check, self._note_answer)
+        self._at_start, self._pages = True, 0
+        self._turns = asyncio.Lock()
+
+    async def close(self) -> None:
+        await self.files.close()
+        await super().close()
+
+    async def start(self) -> tuple[FetchResult, Document | None]:
+        """Fetch the URL that the caller named, and settle on the origin that it leads to."""
+        await self._read_credentials()
+        self.pace.note_start(time.monotonic())
+        result, document = await self._visit(self.request.for_page(self.request.url), lambda: None)
+        if result.metadata.status_code and result.final_url and self.scope.is_on_site(result.final_url):
+            self.scope.origin = origin(result.final_url)
+        elif result.resolved_url:
+            self.scope.origin = origin(result.resolved_url)
+        self._at_start = False
+        return result, document
+
+    async def resume(self, site: str) -> None:
+        """In place of `start`, given the origin that an earlier run settled on."""
+        await self._read_credentials()
+        self.scope.origin, self._at_start = site, False
+
+    async def rules(self) -> Rules:
+        """The site's robots.txt, whose delay holds from now on. Raises `FetchError` while it cannot be had."""
+        rules = await self._robots.rules(self.scope.origin)
+        self.pace.crawl_delay_s = rules.delay_s
+        return rules
+
+    async def wait_for_turn(self) -> None:
+        """Outside a request's own deadline, which a Crawl-delay may exceed. Raises `ThrottledError`."""
+        async with self._turns:
+            while wait := self.pace.wait_s(time.monotonic()):
+                if wait > LONGEST_WAIT_S:
+                    message = f"The site asks for a wait of {wait:.0f} s between requests."
+                    raise ThrottledError("http_error", message, "Resume later.", True)
+                await asyncio.sleep(wait)
+            self.pace.note_start(time.monotonic())
+
+    async def visit(self, url: str, leave_host: Callable[[], None]) -> tuple[FetchResult, Document | None]:
+        """`leave_host` is called once the body is here, and only conversion is left."""
+        headers = self.files.credentials_for(url)
+        return await self._visit(self.request.for_page(url, headers=headers, auth_token=None), leave_host)
+
+    async def _visit(self, shown: FetchRequest, leave_host: Callable[[], None]) -> tuple[FetchResult, Document | None]:
+        async def convert(source: Source, options: Options) -> Document:
+            leave_host()
+            self._pages += 1
+            many = self._pages > _PAGES_BEFORE_PROCESSES and self._converter.cores > 1
+            return await (self._converter.in_process if many else self._converter.in_thread)(source, options)
+
+        started, trace_id, url = time.perf_counter(), new_trace_id(), redact(shown.url)
+        fetched = shown.model_copy(update={"page_links": True, "llms_txt": False, "cache_ttl_secs": 0})
+        try:
+            # The browser and the cache do not pass the gate, so both ends of the way are checked here too.
+            if not self._at_start:
+                await self._check_page(shown.url)
+            outcome = await self._run(fetched, trace_id, convert)
+            if outcome.document and outcome.final_url:
+                await self._check_page(outcome.final_url)
+            result, document = present(replace(outcome, request_url=url), shown), outcome.document
+        except Exception as error:  # noqa: BLE001 - one bad page must not end a crawl
+            result, document = failure(error, url, trace_id), None
+        result.diagnostics.timings_ms.server_total = ms_since(started)
+        return result, document
+
+    async def _check_page(self, url: str) -> None:
+        named = self._at_start and url in self._named
+        if self._at_start and not self.scope.is_at_start(url):
+            message = f"The URL redirects to {url[:300]}, which is outside its own site and path."
+            raise FetchError(OUT_OF_SCOPE.code, message, "Start from that URL if it is the one that you mean.")
+        if not (self._at_start or self.scope.admit(url)):
+            raise FetchError(OUT_OF_SCOPE.code, OUT_OF_SCOPE.message)
+        if not named or self.config.network.robots == "always":
+            await self._robots.check(url)
+
+    def _note_answer(self, answer: Answer) -> None:
+        self.pace.note_answer(answer.status, _retry_after(answer), time.monotonic())
+
+    async def _read_credentials(self) -> None:
+        """From the request, its URL and the config, as for any fetch of the starting URL."""
+        run = Run(self.runtime, MemoryPayloads(), self._converter.in_thread)
+        request = self.request.for_page(self.request.url, prefer_cache=False, cache_mode="default")
+        if reference := (await admit(request, new_trace_id(), run)).credentials_ref:
+            self.files.credentials = {origin(self._named[0]): json.loads(await run.payloads.get(reference))}
+
+
+class _GatedRuntime(Runtime):
+    def __init__(self, config: Config, resolver: Resolver, gated: Client) -> None:
+        super().__init__(config, resolver)
+        self._gated = gated
+
+    def client(self) -> Client:
+        return self._gated
+
+    async def close(self) -> None:
+        await self._gated.close()
+        await super().close()

@@ -1,0 +1,60 @@
+import asyncio
+import time
+
+import pytest
+
+from functions.model.errors import FetchError
+from functions.net.dns import system_resolver
+from functions.net.download import Download, Plan
+from functions.net.guard import HostPolicy
+from functions.site.pace import Pace
+from functions.site.robots import ObedientClient
+from functions.site.scope import Scope
+from tests.support.origin import redirect
+from tests.support.sites import text
+
+
+@pytest.mark.parametrize(
+    ("start", "link", "admitted"),
+    [
+        ("/docs", "https://s.test/docs/a", "/docs/a"),
+        ("/docs/index.html", "http://www.s.test/docs/a?utm_id=1&p=2#x", "/docs/a?p=2"),
+        ("/3.11", "https://s.test/3.12/a", None),
+        ("/docs/", "https://s.test/docs/..%2Fadmin", None),
+        ("/", "https://s.test:8443/", None),
+        ("/", "https://blog.s.test/", None),
+    ],
+)
+def test_scope(start, link, admitted):
+    assert Scope(f"https://s.test{start}").admit(link) == (admitted and f"https://s.test{admitted}")
+
+
+def test_refusals_in_one_burst_slow_the_pace_once_and_successes_restore_it():
+    pace = Pace(crawl_delay_s=0.1)
+    pace.note_start(0)
+    assert pace.wait_s(0) == 0.1
+    for _ in range(6):
+        pace.note_answer(429, 3, now=1)
+    assert (pace.wait_s(1), pace.back_off_s) == (3, 0.25)
+    pace.note_answer(429, None, now=5)
+    assert pace.wait_s(5) == 0.5
+    for _ in range(50):
+        pace.note_answer(200, None, now=6)
+    pace.note_start(6)
+    assert pace.wait_s(6) == pytest.approx(0.1)
+
+
+def test_the_obedient_client_checks_every_hop(origin, config):
+    origin.serve("/robots.txt", text("\ufeffUser-agent: *\nDisallow: /private"))
+    plan = Plan(urls=[origin.serve("/a", redirect("/private"))], deadline=time.time() + 30, max_bytes=1000)
+
+    async def download():
+        client = ObedientClient(HostPolicy(config.network), system_resolver, None)
+        try:
+            await Download(client, plan).run()
+        finally:
+            await client.close()
+
+    with pytest.raises(FetchError, match=r"robots\.txt disallows"):
+        asyncio.run(download())
+    assert [seen.path for seen in origin.requests] == ["/robots.txt", "/a"]
