@@ -14,7 +14,7 @@ _FURNITURE_NAMES = re.compile(
     r"(?<![a-z])(?:ads?|ad(?:vert|sense|slot|unit)\w*|sponsor\w*|promo\w*|shar(?:e|ing)\w*|social\w*|related\w*"
     r"|recommend\w*|newsletter\w*|subscri\w+|sign-?up|cta|breadcrumbs?|toc|table-of-contents|pagina\w+|pager|nav|navbar"
     r"|navigation|menu|sidebar|tags|popup|signature|toolbar|actions|reactions?|read-?(?:more|also|next)|teasers?"
-    r"|feedback|cookies?|consent|filters?|facets?)(?![a-z])"
+    r"|footer|feedback|cookies?|consent|filters?|facets?)(?![a-z])"
 )
 
 
@@ -70,9 +70,9 @@ class Choice:
     def kept_share(self, runs: range) -> float:
         return self.kept_size(runs) / (self.size(runs) or 1)
 
-    def gaps(self) -> Iterator[range]:
-        """The stretches of dropped runs that have kept ones on both sides."""
-        runs = self.runs()
+    def gaps(self, trailing: bool = False) -> Iterator[range]:
+        """The stretches of dropped runs that have kept ones on both sides, and the one after the last if asked."""
+        runs = self.runs() + [len(self.kept)] * trailing
         return (range(before + 1, after) for before, after in pairwise(runs) if after > before + 1)
 
     def branch(self, run: int) -> Branch:

@@ -46,32 +46,68 @@ def thin_page(choice: Choice) -> Verdicts:
             yield run, True
 
 
+def sibling_paragraph(choice: Choice) -> Verdicts:
+    """Prose with the same markup and parent as kept prose, such as the last paragraph after a box of links."""
+    layout = choice.structure.layout
+    paragraphs = [
+        (run, (layout.parents[holder], layout.attributes[holder].get("class")))
+        for run, holder in enumerate(layout.holders)
+        if layout.tags[holder] == "p" and choice.sizes[run] > 60 and choice.link_shares[run] < 0.3
+    ]
+    kept = {markup for run, markup in paragraphs if choice.kept[run]}
+    yield from ((run, True) for run, markup in paragraphs if markup in kept and _in_doubt(choice, run, 0.25))
+
+
+def embedded_structure(choice: Choice) -> Verdicts:
+    """A listing, table, quote or caption in a container whose other text is mostly kept, even at its very end."""
+    layout = choice.structure.layout
+    for gap in choice.gaps(trailing=True):
+        run, end = gap.start, min(gap.stop, gap.start + _LONGEST_GAP)
+        while run < end:
+            holder, unit = layout.holders[run], range(0)
+            if layout.tags[holder] == "pre":
+                unit = range(run, run + 1)
+            elif "figcaption" in (layout.tags[holder], layout.tags[layout.parents[holder]]):
+                if gap.stop < len(choice.kept) and len(choice.branch(run).runs) <= 4 and _amid_content(choice, run):
+                    unit = range(run, run + 1)
+            elif _in_doubt(choice, run, 0.03) and _amid_content(choice, run):
+                frames = [frame for frame in choice.structure.frames(run) if frame.role in ("code", "table", "quote")]
+                whole = layout.runs_in(frames[0].element) if frames else unit
+                if choice.size(choice.branch(run).runs) - choice.size(whole) < 200:
+                    unit = whole
+            if unit and not choice.in_furniture(run):
+                yield from ((inner, True) for inner in unit)
+            run = max(run + 1, unit.stop)
+
+
+def _amid_content(choice: Choice, run: int) -> bool:
+    branch = choice.branch(run)
+    return choice.kept_size(branch.around) > 0.6 * (choice.size(branch.around) - choice.size(branch.runs))
+
+
 def inside_content(choice: Choice) -> Verdicts:
-    """What stands between kept runs, in a container that is mostly kept, is content unless it says otherwise."""
+    """Text between kept runs, in a container that is mostly kept, is content unless it says otherwise."""
     texts = choice.structure.layout.texts
     for gap in choice.gaps():
         for run in gap if len(gap) <= _LONGEST_GAP else ():
-            if texts[run] and not _is_control(choice, run) and _belongs(choice, run, gap):
+            if (
+                texts[run]
+                and _in_doubt(choice, run, 0.02)
+                and not _is_control(choice, run)
+                and _belongs(choice, run, gap)
+            ):
                 yield run, not choice.in_furniture(run)
 
 
 def _belongs(choice: Choice, run: int, gap: range) -> bool:
-    layout, branch, small = choice.structure.layout, choice.branch(run), len(choice.kept) <= _SMALL_PAGE
-    if layout.tags[layout.holders[run]] == "pre":
-        return True
-    if choice.kept_share(branch.around) < 0.6 and not small:
-        return False
-    roles = {frame.role for frame in choice.structure.frames(run)}
-    if "code" in roles or "figcaption" in branch.tags:
-        return True
-    if roles & {"table", "quote"}:
-        return _in_doubt(choice, run, 0.05)
-    if branch.tags or not (small or (branch.around.start < gap.start and gap.stop < branch.around.stop)):
+    branch = choice.branch(run)
+    enclosed = branch.around.start < gap.start and gap.stop < branch.around.stop
+    if branch.tags or not (len(choice.kept) <= _SMALL_PAGE or (enclosed and choice.kept_share(branch.around) > 0.6)):
         return False
     if choice.link_shares[run] > 0.5:
         return choice.scores[run] > 0.02 and _in_doubt(choice, run, 0.3)
-    is_sentence = layout.texts[run][-1] in ".。" and len(branch.runs) == 1
-    return _in_doubt(choice, run, 0.02 if is_sentence else 0.2 if len(branch.runs) <= 4 else 0.3)
+    is_sentence = choice.structure.layout.texts[run][-1] in ".。" and len(branch.runs) == 1
+    return is_sentence or _in_doubt(choice, run, 0.2 if len(branch.runs) <= 4 else 0.3)
 
 
 def _in_doubt(choice: Choice, run: int, score: float) -> bool:
@@ -177,6 +213,8 @@ def _is_control(choice: Choice, run: int) -> bool:
 REPAIRS = (
     headline,
     thin_page,
+    sibling_paragraph,
+    embedded_structure,
     inside_content,
     whole_structure,
     lead_in,
