@@ -73,7 +73,7 @@ def embedded_structure(choice: Choice) -> Verdicts:
             elif _in_doubt(choice, run, 0.03) and _amid_content(choice, run):
                 frames = [frame for frame in choice.structure.frames(run) if frame.role in ("code", "table", "quote")]
                 whole = layout.runs_in(frames[0].element) if frames else unit
-                if choice.size(choice.branch(run).runs) - choice.size(whole) < 200:
+                if choice.size(choice.branch(run).runs) - choice.size(whole) < 200 and not _is_link_box(choice, whole):
                     unit = whole
             if unit and not choice.in_furniture(run):
                 yield from ((inner, True) for inner in unit)
@@ -123,9 +123,9 @@ def whole_structure(choice: Choice) -> Verdicts:
         if role in ("item", "term") or (share := choice.kept_share(runs)) == 1:
             continue
         if role in ("table", "code", "heading"):
-            keep = share > 0.2 or choice.kept_size(runs) * 3 > choice.kept_size(range(len(choice.kept)))
+            keep = share > (0.5 if _is_link_box(choice, runs) else 0.2) or choice.kept_size(runs) * 3 > choice.kept_size(range(len(choice.kept)))
             yield from ((run, keep) for run in runs)
-        elif share > 0.5 or (share > 0.2 and len(runs) <= 12):
+        elif share > 0.5 or (share > 0.2 and len(runs) <= 12 and not _is_link_box(choice, runs)):
             for part in [element] if role == "quote" else layout.children(element):
                 if role == "quote" or not (choice.kept_size(layout.runs_in(part)) or choice.is_furniture(part)):
                     yield from ((run, True) for run in layout.runs_in(part) if not _is_control(choice, run))
@@ -203,6 +203,11 @@ def illustration(choice: Choice) -> Verdicts:
             branch = choice.branch(run)
             if not choice.size(branch.runs) and choice.kept_share(branch.around) > 0.7 and not choice.in_furniture(run):
                 yield run, True
+
+
+def _is_link_box(choice: Choice, runs: range) -> bool:
+    linked = sum(choice.link_shares[run] * choice.sizes[run] for run in runs)
+    return linked > choice.size(runs) / 2 and len(choice.kept) > _SMALL_PAGE
 
 
 def _is_control(choice: Choice, run: int) -> bool:
