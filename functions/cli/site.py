@@ -130,7 +130,7 @@ def _open_journal(stack: ExitStack, path: Path, request: CrawlRequest, resume: b
 def _skips(summary: CrawlSummary) -> list[str]:
     counts = [f"{summary.unchanged} unchanged"] if summary.unchanged else []
     counts += [f"{count} {_SKIPS[why]}" for why, count in summary.skipped.items()]
-    counts += [f"{summary.remaining} not yet fetched (--resume goes on)"] if summary.remaining else []
+    counts += [f"{summary.remaining} not yet fetched"] if summary.remaining else []
     return [", ".join(counts)] if counts else []
 
 

@@ -26,7 +26,10 @@ _URL_VALUES = {"a": "href", "area": "href", "link": "href", "object": "data"} | 
     ("audio", "embed", "iframe", "img", "source", "track", "video"), "src"
 )
 _PLAIN_VALUES = {"data": "value", "meter": "value", "time": "datetime"}
+_UNSHOWN = frozenset(["script", "style", "template", "noscript", "title", "desc", "iframe", "noembed", "noframes"])
+_BREAKS = frozenset(["br", "p", "div", "li", "dt", "dd", "td", "th", "h1", "h2", "h3", "h4", "h5", "h6"])
 _MARK = "data-web-fetch-value"
+_GONE = object()
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +69,7 @@ def read_page_links(draft: Draft, survey: Survey, tree: LexborHTMLParser, base: 
     anchors: dict[str, str] = {}
     for node in tree.css("a[href]"):
         if not anchors.get(reference := _reference(node)):
-            anchors[reference] = _text_of(node).strip()
+            anchors[reference] = "".join(_text_parts(node)).strip()
     links = _links(survey.references, anchors, base)
     draft.page_links, draft.feeds = links[:MAX_LINKS], _links(survey.feeds[:20], {}, base)
     if len(links) > MAX_LINKS:
@@ -99,10 +102,10 @@ def _links(references: list[str], anchors: dict[str, str], base: str | None) -> 
     return [Link(url, anchor) for url, anchor in found.items()]
 
 
-def _text_of(node: LexborNode) -> str:
+def _text_parts(node: LexborNode) -> list[str]:
     """Without the scripts and styles inside it, and with a space where a line or a block ends."""
     if (child := node.first_child) is not None and child.is_text_node and child.next is None:
-        return node.text()
+        return [node.text()]
     parts, stack = [], [node]
     while stack:
         top = stack.pop()
@@ -111,11 +114,7 @@ def _text_of(node: LexborNode) -> str:
         elif top.is_element_node and top.tag not in _UNSHOWN:
             parts.append(" " * (top.tag in _BREAKS))
             stack += reversed(list(top.iter(include_text=True)))
-    return "".join(parts)
-
-
-_UNSHOWN = frozenset(["script", "style", "template", "noscript", "title", "desc", "iframe", "noembed", "noframes"])
-_BREAKS = frozenset(["br", "p", "div", "li", "dt", "dd", "td", "th", "h1", "h2", "h3", "h4", "h5", "h6"])
+    return parts
 
 
 class _Microdata:
@@ -185,8 +184,11 @@ class _Values:
             case list():
                 return self.each(value, depth + 1)
             case _Text(mark):
-                node = self._marked.get(mark)
-                return _GONE if node is None else self._string(_text_of(node), one_line=True)
+                if (node := self._marked.get(mark)) is None:
+                    return _GONE
+                parts = _text_parts(node)
+                self._room -= len(parts)  # nested properties share their nodes, which may hold no text at all
+                return " ".join(self._string("".join(parts)).split())
             case _Url(reference):
                 url = absolute_url(reference, self._base)
                 return self._string(url) if url else _GONE
@@ -194,11 +196,7 @@ class _Values:
                 return self._string(unescape(value) if ";" in value and "://" not in value[:10] else value)
         return None if isinstance(value, float) and not math.isfinite(value) else value
 
-    def _string(self, text: str, *, one_line: bool = False) -> str:
+    def _string(self, text: str) -> str:
         self.cut |= len(text) > self._room
-        text, self._room = text[: self._room], self._room - len(text)
-        text = clean(text, self._removed)
-        return " ".join(text.split()) if one_line else text
-
-
-_GONE = object()
+        text, self._room = text[: max(0, self._room)], self._room - len(text)
+        return clean(text, self._removed)

@@ -3,7 +3,7 @@
 import asyncio
 from collections import deque
 from collections.abc import AsyncGenerator, Awaitable, Iterable, Mapping
-from contextlib import ExitStack, aclosing, suppress
+from contextlib import aclosing, suppress
 from typing import Any, Literal, TypeVar
 
 from functions.handlers.flights import stop
@@ -18,14 +18,12 @@ from functions.net.urls import origin, redact
 from functions.site.frontier import Frontier, Sighting, Step, Visit
 from functions.site.listings import Listings
 from functions.site.robots import DISALLOWED, Rules
-from functions.site.session import OUT_OF_SCOPE, Session, ThrottledError
+from functions.site.session import OUT_OF_SCOPE, Session, ThrottledError, Visited
 
 T = TypeVar("T")
-Visited = tuple[FetchResult, Document | None]
 
 _AHEAD = 4
 """How many times `concurrency` may be done and waiting behind one slow page."""
-_TRIES_WHEN_THROTTLED = 5
 
 
 class Crawl:
@@ -51,7 +49,7 @@ class Crawl:
             return
         self._frontier = Frontier(self._session.scope, request.limit, request.depth, self._allows)
         try:
-            async with self._session, aclosing(self._steps(iter(earlier))) as steps:
+            async with self._session, aclosing(self._steps(earlier)) as steps:
                 async for step, result in steps:
                     self._frontier.apply(step)
                     summary.unchanged += bool(result and result.diagnostics.revalidated)
@@ -114,15 +112,7 @@ class Crawl:
 
     async def _visit(self, url: str) -> Visited:
         async with self._slots:
-            for _ in range(_TRIES_WHEN_THROTTLED):
-                await self._host_slots.acquire()
-                with ExitStack() as at_host:
-                    at_host.callback(self._host_slots.release)
-                    await self._session.wait_for_turn()
-                    result, document = await self._session.visit(url, at_host.close)
-                if result.metadata.status_code != 429:
-                    return result, document
-        raise ThrottledError("http_error", "The site keeps answering HTTP 429.", "Resume later.", True)
+            return await self._session.visit(url, self._host_slots)
 
     def _judge(self, visit: Visit, result: FetchResult, document: Document | None) -> Step:
         if result.error in (DISALLOWED, OUT_OF_SCOPE):
@@ -142,8 +132,6 @@ class Crawl:
         return self._request.sitemap and self._request.depth > 0 and ("sitemap" in asked or "depth" not in asked)
 
     async def _in_time(self, work: Awaitable[T]) -> T:
-        if self._deadline and asyncio.get_running_loop().time() >= self._deadline and asyncio.isfuture(work):
-            raise TimeoutError
         async with asyncio.timeout_at(self._deadline):
             return await work
 

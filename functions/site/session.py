@@ -4,6 +4,7 @@ import asyncio
 import json
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import replace
 
 from functions.handlers.admit import admit
@@ -20,7 +21,7 @@ from functions.net.dns import Resolver, system_resolver
 from functions.net.download import _retry_after
 from functions.net.urls import origin, parse_target, redact
 from functions.site.files import Files
-from functions.site.pace import LONGEST_WAIT_S, Pace
+from functions.site.pace import Pace
 from functions.site.robots import GatedClient, Robots, Rules
 from functions.site.scope import Scope
 from functions.store.payloads import MemoryPayloads
@@ -28,12 +29,15 @@ from functions.views.result import present
 from functions.workflow.failure import failure
 from functions.workflow.fetcher import Fetcher
 
+Visited = tuple[FetchResult, Document | None]
+
 OUT_OF_SCOPE = ErrorInfo("blocked_address", "The page redirects out of the crawl's scope.")
+_TRIES_WHEN_REFUSED = 5
 _PAGES_BEFORE_PROCESSES = 24  # fewer are converted sooner than a worker starts
 
 
 class ThrottledError(FetchError):
-    """The site asks for a longer wait than is worth sitting out."""
+    """The site keeps refusing, or asks for a longer wait than is worth sitting out."""
 
 
 class Session(Fetcher):
@@ -57,11 +61,10 @@ class Session(Fetcher):
         await self.files.close()
         await super().close()
 
-    async def start(self) -> tuple[FetchResult, Document | None]:
+    async def start(self) -> Visited:
         """Fetch the URL that the caller named, and settle on the origin that it leads to."""
         await self._read_credentials()
-        self.pace.note_start(time.monotonic())
-        result, document = await self._visit(self.request.for_page(self.request.url), lambda: None)
+        result, document = await self._visit(self.request.for_page(self.request.url), None)
         if result.metadata.status_code and result.final_url and self.scope.is_on_site(result.final_url):
             self.scope.origin = origin(result.final_url)
         elif result.resolved_url:
@@ -84,23 +87,35 @@ class Session(Fetcher):
         """Outside a request's own deadline, which a Crawl-delay may exceed. Raises `ThrottledError`."""
         async with self._turns:
             while wait := self.pace.wait_s(time.monotonic()):
-                if wait > LONGEST_WAIT_S:
-                    message = f"The site asks for a wait of {wait:.0f} s between requests."
+                if self.pace.is_hopeless(time.monotonic()):
+                    message = f"The site limits its rate, and the next request would have to wait {wait:.0f} s."
                     raise ThrottledError("http_error", message, "Resume later.", True)
                 await asyncio.sleep(wait)
             self.pace.note_start(time.monotonic())
 
-    async def visit(self, url: str, leave_host: Callable[[], None]) -> tuple[FetchResult, Document | None]:
-        """`leave_host` is called once the body is here, and only conversion is left."""
+    async def visit(self, url: str, host_slots: asyncio.Semaphore) -> Visited:
+        """A slot is held until the body is here and only conversion is left. Raises `ThrottledError`."""
         headers = self.files.credentials_for(url)
-        return await self._visit(self.request.for_page(url, headers=headers, auth_token=None), leave_host)
+        return await self._visit(self.request.for_page(url, headers=headers, auth_token=None), host_slots)
 
-    async def _visit(self, shown: FetchRequest, leave_host: Callable[[], None]) -> tuple[FetchResult, Document | None]:
+    async def _visit(self, request: FetchRequest, host_slots: asyncio.Semaphore | None) -> Visited:
+        for _ in range(_TRIES_WHEN_REFUSED):
+            with ExitStack() as at_host:
+                if host_slots:
+                    await host_slots.acquire()
+                    at_host.callback(host_slots.release)
+                await self.wait_for_turn()
+                result, document = await self._try(request, at_host.close)
+            if result.metadata.status_code != 429:
+                break
+        return result, document
+
+    async def _try(self, shown: FetchRequest, leave_host: Callable[[], None]) -> Visited:
         async def convert(source: Source, options: Options) -> Document:
             leave_host()
             self._pages += 1
-            many = self._pages > _PAGES_BEFORE_PROCESSES and self._converter.cores > 1
-            return await (self._converter.in_process if many else self._converter.in_thread)(source, options)
+            many = self._pages > _PAGES_BEFORE_PROCESSES
+            return await (self._converter.by_weight if many else self._converter.in_thread)(source, options)
 
         started, trace_id, url = time.perf_counter(), new_trace_id(), redact(shown.url)
         fetched = shown.model_copy(update={"page_links": True, "llms_txt": False, "cache_ttl_secs": 0})

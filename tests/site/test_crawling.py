@@ -104,7 +104,7 @@ def test_a_refused_page_is_tried_again_and_crawl_delay_sets_the_pace(origin, con
     origin.serve("/robots.txt", text("User-agent: *\nCrawl-delay: 0.05"))
     origin.serve("/a", Reply(status=429), page("A"))
     assert crawl(url, config=config, sitemap=False).succeeded == 2
-    assert paces == [(0.05, False), (0.05, True)]
+    assert paces == [(0, False), (0.05, False), (0.05, True)]
 
 
 def test_a_wait_that_is_too_long_ends_the_crawl_with_the_page_still_to_do(origin, config):

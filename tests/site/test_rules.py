@@ -44,6 +44,14 @@ def test_refusals_in_one_burst_slow_the_pace_once_and_successes_restore_it():
     assert pace.wait_s(6) == pytest.approx(0.1)
 
 
+def test_a_site_that_only_refuses_is_given_up():
+    pace, now = Pace(), 0.0
+    while not pace.is_hopeless(now) and now < 1000:
+        now += pace.wait_s(now)
+        pace.note_answer(429, None, now)
+    assert 60 < now < 300
+
+
 def test_the_obedient_client_checks_every_hop(origin, config):
     origin.serve("/robots.txt", text("\ufeffUser-agent: *\nDisallow: /private"))
     plan = Plan(urls=[origin.serve("/a", redirect("/private"))], deadline=time.time() + 30, max_bytes=1000)
