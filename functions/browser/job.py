@@ -47,8 +47,8 @@ class Snapshot(Model):
     """None if the URL is no HTML page, and so is better fetched without a browser."""
     hops: list[Hop] = Field(min_length=1, max_length=MAX_HOSTS)
     """Every server that the page reached."""
-    refused: list[str] = Field(default=[], max_length=MAX_HOSTS)
-    """The hosts that the guard kept it from."""
+    refused: int = 0
+    """How many servers the guard kept it from. Their names are the page's own text, which nothing has scanned."""
     cut_short: Literal["deadline", "stall"] | None = None
     """Why the page was read before it had settled."""
 

@@ -1,16 +1,21 @@
 """`doctor`: one line for each thing that a fetch relies on. A new check is a function in `_CHECKS`."""
 
 import asyncio
+import time
 from argparse import Namespace
 from collections.abc import Awaitable, Callable
 from typing import Literal, NamedTuple
 
 from functions.cli import exits
 from functions.cli.upkeep import open_cache
-from functions.model.config import Config, config_path, load_config
-from functions.model.errors import ConfigError
+from functions.model.config import Config, Provider, config_path, load_config
+from functions.model.errors import ConfigError, FetchError
+from functions.net.dns import system_resolver
+from functions.net.urls import redact
 from functions.safety.wrapper import one_line
 from functions.store.cache import CacheError
+
+_PROVIDER_S = 10
 
 
 class Finding(NamedTuple):
@@ -31,7 +36,67 @@ async def _cache(options: Namespace, config: Config) -> list[Finding]:
     return [Finding("ok", "cache", f"{info.path} ({info.entries} pages, {sizes})")]
 
 
-_CHECKS: list[Callable[[Namespace, Config], Awaitable[list[Finding]]]] = [_cache]
+async def _browser(options: Namespace, config: Config) -> list[Finding]:
+    from functions.browser.chromium import Chromium
+
+    browser = Chromium(config.browser, system_resolver)
+    try:
+        return [Finding("ok", "browser", await browser.describe())]
+    except FetchError as error:
+        return [Finding("fail" if config.browser.executable else "warn", "browser", _explain(error))]
+    finally:
+        await browser.close()
+
+
+async def _worker(options: Namespace, config: Config) -> list[Finding]:
+    if not config.browser.worker_url:
+        return []
+    from functions.browser.remote import Worker
+
+    worker = Worker(config.browser.worker_url, config.server.token_env)
+    try:
+        await worker.check()
+    except FetchError as error:
+        return [Finding("warn", "worker", _explain(error))]
+    finally:
+        await worker.close()
+    return [Finding("ok", "worker", redact(config.browser.worker_url))]
+
+
+async def _providers(options: Namespace, config: Config) -> list[Finding]:
+    extraction = config.extraction
+    if not extraction.llm.providers:
+        return [Finding("warn", "provider", "mode is llm, and none is configured")] * (extraction.mode == "llm")
+    needed = extraction.mode == "llm" and not extraction.fallback_to_heuristic
+    findings = await asyncio.gather(*map(_provider, extraction.llm.providers))
+    if needed and all(finding.verdict != "ok" for finding in findings):
+        return [finding._replace(verdict="fail") for finding in findings]
+    return findings
+
+
+async def _provider(provider: Provider) -> Finding:
+    """A real completion, since only that shows that the key, the model and `extra_body` all work."""
+    from functions.llm.answers import Failure, Prompt
+    from functions.llm.endpoint import Endpoint
+
+    endpoint, started = Endpoint(provider), time.monotonic()
+    try:
+        async with asyncio.timeout(_PROVIDER_S):
+            await endpoint.complete(Prompt("Answer in JSON.", 'Repeat this and stop: {"ok": true}'))
+    except (Failure, TimeoutError) as error:
+        return Finding("warn", "provider", f"{provider.name}: {str(error) or 'timed out'}")
+    finally:
+        await endpoint.close()
+    return Finding(
+        "ok", "provider", f"{provider.name} ({provider.model}, {(time.monotonic() - started) * 1000:.0f} ms)"
+    )
+
+
+def _explain(error: FetchError) -> str:
+    return f"{error.info.message} {error.info.hint}"
+
+
+_CHECKS: list[Callable[[Namespace, Config], Awaitable[list[Finding]]]] = [_cache, _browser, _worker, _providers]
 
 
 def run(options: Namespace) -> int:

@@ -87,7 +87,8 @@ async def _look_up(state: State, key: str, pinned: str | None, run: Run) -> None
     page = entry.page
     if page.resolved_url not in state.urls or page.body_size > request.max_body_size:
         return
-    if not run.runtime.policy.permits(page.hops):
+    policy = run.runtime.policy
+    if not policy.permits(page.hops) or page.hindered_by not in (None, policy.fingerprint):
         return
     if pinned or request.cache_mode == "only-if-cached" or is_fresh(entry, request.cache_ttl_secs, time.time()):
         if await serve(state, key, entry.content_hash, run):

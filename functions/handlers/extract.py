@@ -1,37 +1,88 @@
-"""The extract step: turns a body into a document, and caches it."""
+"""The extract step: turns a body into a document, has a model clean it if asked to, and caches it."""
 
 import time
+from dataclasses import replace
 
+from functions.handlers import shell
 from functions.handlers.invocation import lambda_handler
 from functions.handlers.runtime import Run, ms_since, step
-from functions.model.document import Source
+from functions.model.document import Document, Source
 from functions.model.errors import FetchError
-from functions.model.state import Entry, State
-from functions.store.cache import warn_if_broken
+from functions.model.state import Entry, Page, State
+from functions.store.cache import uses_model, warn_if_broken
 from functions.views.result import document_error
 
 
 @step
 async def extract(state: State, run: Run) -> State:
-    page, started = state.page, time.perf_counter()
-    if not (page and state.body_ref):
+    page, body_ref = state.page, state.body_ref
+    if not (page and body_ref):
         raise FetchError("invalid_request", "The extract step needs a state with `page` and `body_ref`.")
-    source = Source(
-        body=await run.payloads.get(state.body_ref),
+    if uses_model(state.request):
+        await run.runtime.providers().ready()  # a process's start-up is no part of the model's time
+    in_hand, started = time.monotonic(), time.perf_counter()
+    source = _source(page, await run.payloads.get(body_ref))
+    try:
+        document = await run.convert(source, state.request.options)
+        if document.js_hint and shell.may_render(state):
+            return shell.render_shell(state, page, body_ref, document.content_hash)
+        if state.shell and page.rendered and not shell.improves_on(state.shell, document):
+            return await shell.keep_shell(state, run, "Rendering it added nothing.")
+        if uses_model(state.request) and document.kind == "html" and not document_error(document):
+            document = await _cleaned(document, page, in_hand, state, run)
+    except FetchError as error:
+        if await shell.is_shell_without_selector(error, source, state, run):
+            return shell.render_shell(state, page, body_ref, None)
+        raise
+    finally:
+        state.diagnostics.timings_ms.parse_transform += ms_since(started)
+    if state.shell and page.rendered:
+        state.diagnostics.fallbacks.insert(0, "http_to_browser")
+    await _store(document, page, state, run)
+    state.document_ref, state.next = await run.payloads.put_document(document), "done"
+    return state
+
+
+def _source(page: Page, body: bytes) -> Source:
+    return Source(
+        body=body.decode(errors="replace") if page.rendered else body,
         url=page.final_url,
         content_type=page.content_type,
         status_code=page.status_code,
         redirected_from=None if page.is_llms_txt or page.resolved_url == page.final_url else page.resolved_url,
         rendered=page.rendered,
     )
-    document = await run.convert(source, state.request.options)
-    state.diagnostics.timings_ms.parse_transform += ms_since(started)
+
+
+async def _cleaned(document: Document, page: Page, in_hand: float, state: State, run: Run) -> Document:
+    from functions.llm.chain import Question
+    from functions.llm.cleaning import Cleaning
+
+    config = run.runtime.config.extraction
+    cleaning = Cleaning(document, config.max_input_chars, config.llm.prompt)
+    if not cleaning.shown:
+        warning = "No model was asked: the page's first block is longer than [extraction] max_input_chars."
+        return replace(document, warnings=[*document.warnings, warning])
+    deadline = in_hand + config.processing_timeout_ms / 1000
+    question = Question(
+        cleaning.prompt(page.final_url), cleaning.accept, deadline, config.llm.slow_request_threshold_ms
+    )
+    try:
+        return await run.runtime.providers().ask(question, run.runtime.health(state.request))
+    except FetchError as error:
+        if not config.fallback_to_heuristic:
+            raise
+        state.diagnostics.fallbacks.append("llm_to_heuristic")
+        state.diagnostics.warnings.append(f"{error.info.message} This is the local extractor's result.")
+        page.provisional = True
+        return document
+
+
+async def _store(document: Document, page: Page, state: State, run: Run) -> None:
     private = page.no_store and state.credentials_ref
     if state.cache_key and not private and not document_error(document):
         with warn_if_broken(state.diagnostics):
             await run.runtime.cache(state.request).put(state.cache_key, Entry(page, document.content_hash), document)
-    state.document_ref, state.next = await run.payloads.put_document(document), "done"
-    return state
 
 
 handler = lambda_handler(extract)

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import time
 from dataclasses import replace
 
@@ -14,7 +15,7 @@ from functions.model.state import Entry, Page, State
 from functions.net.download import Download, Plan
 from functions.net.llms_txt import PEEK_BYTES, as_markdown, is_llms_txt
 from functions.net.urls import origin
-from functions.store.cache import wants_stand_in, warn_if_broken
+from functions.store.cache import uses_model, wants_stand_in, warn_if_broken
 
 _LLMS_TXT_GRACE_S = 2.0
 
@@ -22,7 +23,7 @@ _LLMS_TXT_GRACE_S = 2.0
 @step
 async def fetch(state: State, run: Run) -> State:
     started = time.perf_counter()
-    plan = await _plan(state, run)
+    plan = await plan_for(state, run)
     download = Download(run.runtime.client(), plan)
     try:
         page, body = await _page_or_stand_in(download, plan, state, run)
@@ -39,8 +40,10 @@ async def fetch(state: State, run: Run) -> State:
     return state
 
 
-async def _plan(state: State, run: Run) -> Plan:
+async def plan_for(state: State, run: Run) -> Plan:
     request = state.request
+    if uses_model(request) and "AWS_LAMBDA_FUNCTION_NAME" not in os.environ:
+        run.runtime.providers()  # this process will extract too, so the SDK can load while the page does
     state.deadline = state.deadline or time.time() + request.timeout_ms / 1000
     return Plan(
         urls=state.urls,

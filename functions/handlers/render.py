@@ -1,10 +1,128 @@
-"""The render step."""
+"""The render step: gets a page's DOM from a browser."""
 
-from functions.handlers.runtime import Run, step
+import time
+from collections.abc import Mapping
+from dataclasses import replace
+
+import httpx2
+
+from functions.browser.job import Renderer, RenderJob, Snapshot
+from functions.handlers.fetch import plan_for
+from functions.handlers.invocation import lambda_handler
+from functions.handlers.runtime import Run, ms_since, step
+from functions.handlers.shell import keep_shell
 from functions.model.errors import FetchError
-from functions.model.state import State
+from functions.model.state import Page, State
+from functions.net.client import Answer
+from functions.net.download import CHROME_USER_AGENT, USER_AGENT, Download, Plan
+from functions.net.urls import origin
+
+_AGENT = f"{CHROME_USER_AGENT} {USER_AGENT}"  # many apps refuse to start for a browser that they do not know
+_HAND_OVER_MS = 20
+_CUT_SHORT = {
+    "deadline": "The page was still loading when its time ran out, so it may be incomplete; raise timeout_ms.",
+    "stall": "A script of the page never finished and was stopped, so the page may be incomplete.",
+}
 
 
 @step
 async def render(state: State, run: Run) -> State:
-    raise FetchError("browser_unavailable", "No browser is available.", "Fetch the static page with --render http.")
+    started = time.perf_counter()
+    plan = replace(await plan_for(state, run), cached=None, offer_markdown=False)
+    if state.shell:
+        plan = replace(plan, urls=[state.shell.page.resolved_url])
+    browser = _BrowserClient(plan, state, run)
+    download = Download(browser, plan)
+    try:
+        body = await download.run()
+    except FetchError as error:
+        if state.shell:
+            return await keep_shell(state, run, f"Rendering failed: {error.info.message} {error.info.hint}".strip())
+        state.page, state.edge_case = browser.describe(download.page), download.edge_case
+        raise
+    finally:
+        state.diagnostics.retried |= download.retried
+        state.diagnostics.timings_ms.fetch += ms_since(started)
+    if not body:
+        if state.shell:
+            return await keep_shell(state, run, "The page's scripts lead to something that is not a web page.")
+        state.diagnostics.fallbacks.append("browser_to_http")
+        state.next = "fetch"  # a PDF, a feed or a download
+        return state
+    state.diagnostics.warnings += browser.warnings()
+    state.page, state.body_ref, state.next = browser.describe(download.page), await run.payloads.put(body), "extract"
+    return state
+
+
+class _BrowserClient:
+    """Stands in for the HTTP client, so that schemes, retries, blocks and statuses follow the same rules."""
+
+    def __init__(self, plan: Plan, state: State, run: Run) -> None:
+        self._plan, self._diagnostics, self._runtime = plan, state.diagnostics, run.runtime
+        self._worker = run.runtime.worker()
+        self._snapshots: list[Snapshot] = []
+
+    async def get(
+        self, url: str, headers: Mapping[str, str], max_bytes: int, *, peek: bool, connect_s: float | None
+    ) -> Answer:
+        plan = self._plan
+        visited = {origin(snapshot.final_url) for snapshot in self._snapshots}
+        at_home = url in plan.urls or visited | {origin(url)} <= set(map(origin, plan.urls))
+        job = RenderJob(
+            url=url,
+            timeout_ms=0,
+            max_bytes=max_bytes,
+            user_agent=_AGENT if headers["User-Agent"] == USER_AGENT else headers["User-Agent"],
+            credentials=dict(plan.credentials) if at_home else {},
+            networks=[self._runtime.config.network],
+            connect_s=connect_s,
+        )
+        snapshot = await self._render(job)
+        self._snapshots.append(snapshot)
+        # A snapshot is UTF-8 whatever the page was.
+        received = httpx2.Headers(snapshot.headers | {"content-type": "text/html; charset=utf-8"})
+        body = (snapshot.html or "").encode()
+        return Answer(snapshot.final_url, snapshot.status_code, received, body, snapshot.hops[0])
+
+    async def _render(self, job: RenderJob) -> Snapshot:
+        async def ask(renderer: Renderer) -> Snapshot:
+            left_ms = round((self._plan.deadline - time.time()) * 1000) - _HAND_OVER_MS
+            return await renderer.render(job.model_copy(update={"timeout_ms": max(0, left_ms)}))
+
+        if self._worker:
+            try:
+                return await ask(self._worker)
+            except FetchError as error:
+                if error.info.code != "browser_unavailable":
+                    raise
+                self._worker = None
+                self._diagnostics.fallbacks.append("worker_to_local")
+                self._diagnostics.warnings.append(f"{error.info.message} The local browser was tried instead.")
+        return await ask(self._runtime.browser())
+
+    def describe(self, page: Page) -> Page:
+        """`page`, with what only the browser knows. A rendered page is never confirmed by a 304."""
+        if not (self._snapshots and page.status_code):
+            return page
+        last = self._snapshots[-1]
+        return replace(
+            page,
+            final_url=last.final_url,
+            hops=list(dict.fromkeys(hop for snapshot in self._snapshots for hop in snapshot.hops)),
+            etag=None,
+            last_modified=None,
+            rendered=True,
+            provisional=bool(last.cut_short),
+            hindered_by=self._runtime.policy.fingerprint if last.refused else None,
+        )
+
+    def warnings(self) -> list[str]:
+        last = self._snapshots[-1]
+        warnings = [_CUT_SHORT[last.cut_short]] if last.cut_short else []
+        if last.refused:
+            count = f"{last.refused} server{'s' * (last.refused > 1)}"
+            warnings.append(f"The address guard kept the page from {count}; see --allow-host and --only-host.")
+        return warnings
+
+
+handler = lambda_handler(render)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from functions.handlers.flights import Flights
-from functions.llm.circuit import health_key, report
+from functions.llm.circuit import health_key, now_ms, report
 from functions.model.config import Config
 from functions.model.document import Document, Options, Source
 from functions.model.errors import FetchError
@@ -24,6 +24,8 @@ from functions.store.payloads import Payloads
 from functions.store.sqlite import SqliteCache, cache_folder
 
 if TYPE_CHECKING:
+    from functions.browser.job import Renderer
+    from functions.llm.chain import Chain
     from functions.net.client import Client
 
 Convert = Callable[[Source, Options], Awaitable[Document]]
@@ -38,6 +40,9 @@ class Runtime:
         self.probes: Flights[bool | None] = Flights()
         self._resolver = resolver
         self._client: Client | None = None
+        self._browser: Renderer | None = None
+        self._worker: Renderer | None = None
+        self._providers: Chain | None = None
         self._caches: dict[Path, Cache] = {}
         self._health: dict[Cache, HealthStore] = {}
 
@@ -47,6 +52,28 @@ class Runtime:
 
             self._client = Client(self.policy, self._resolver)
         return self._client
+
+    def browser(self) -> "Renderer":
+        if not self._browser:
+            from functions.browser.chromium import Chromium
+
+            self._browser = Chromium(self.config.browser, self._resolver)
+        return self._browser
+
+    def worker(self) -> "Renderer | None":
+        """A renderer in another process, to try before the local one."""
+        if not self._worker and (url := self.config.browser.worker_url):
+            from functions.browser.remote import Worker
+
+            self._worker = Worker(url, self.config.server.token_env)
+        return self._worker
+
+    def providers(self) -> "Chain":
+        if not self._providers:
+            from functions.llm.chain import Chain
+
+            self._providers = Chain(self.config.extraction.llm)
+        return self._providers
 
     def cache(self, request: RequestSettings) -> Cache:
         folder = cache_folder(request.cache_dir)
@@ -62,13 +89,13 @@ class Runtime:
         """`/health`'s `llm_providers`."""
         rules, store = self.config.extraction.llm, self.health(self.config.request_defaults)
         return [
-            report(provider, await store.health(health_key(provider)), rules, round(time.time() * 1000))
-            for provider in rules.providers
+            report(provider, await store.health(health_key(provider)), rules, now_ms()) for provider in rules.providers
         ]
 
     async def close(self) -> None:
-        if self._client:
-            await self._client.close()
+        for part in (self._client, self._browser, self._worker, self._providers):
+            if part:
+                await part.close()
         while self._caches:
             await self._caches.popitem()[1].close()
 
@@ -97,9 +124,10 @@ def step(work: Step) -> Step:
         except FetchError as error:
             state.error, state.next = error.info, "done"
         if state.next == "done":
-            for ref in filter(None, (state.credentials_ref, state.body_ref)):
-                await run.payloads.delete(ref)
-            state.credentials_ref = state.body_ref = None
+            for ref in {state.credentials_ref, state.body_ref, state.shell and state.shell.body_ref}:
+                if ref:
+                    await run.payloads.delete(ref)
+            state.credentials_ref = state.body_ref = state.shell = None
         return state
 
     return guarded

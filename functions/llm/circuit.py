@@ -1,12 +1,17 @@
 """The circuit breaker's rules. They are pure: the time comes in as an argument."""
 
 import json
+import time
 from dataclasses import replace
 from hashlib import sha256
 from typing import Any, Literal
 
 from functions.model.config import LlmConfig, Provider
 from functions.model.health import Health
+
+
+def now_ms() -> int:
+    return round(time.time() * 1000)
 
 
 def health_key(provider: Provider) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
+from ada_url import check_url
 from pydantic import AfterValidator, Field, ValidationError, model_validator
 
 from functions.model.document import ExtractionMode
@@ -26,6 +27,8 @@ def _host_rule(text: str) -> str:
 def _http_url(url: str) -> str:
     if not url.lower().startswith(("http://", "https://")):
         raise ValueError("it must start with http:// or https://")
+    if not check_url(url):
+        raise ValueError("its host or port is not valid")
     return url
 
 
@@ -47,6 +50,7 @@ class ServerConfig(Model):
 class BrowserConfig(Model):
     worker_url: HttpUrl | None = None
     executable: str | None = None
+    max_pages: Positive = 4
 
 
 class NetworkConfig(Model):

@@ -28,7 +28,20 @@ class Page:
     body_size: int = 0
     hops: list[Hop] = field(default_factory=list)
     rendered: bool = False
+    provisional: bool = False
+    """It is less than was asked for: an unrendered shell, a render cut short, or a page that no model cleaned."""
+    hindered_by: str | None = None
+    """The fingerprint of a host policy that refused some of its requests."""
     is_llms_txt: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Shell:
+    """A static page that waits for its scripts. It is the answer if rendering gives nothing better."""
+
+    page: Page
+    body_ref: str
+    content_hash: str | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +68,7 @@ class State:
     stale: Entry | None = None
     """A cached snapshot to revalidate."""
     page: Page | None = None
+    shell: Shell | None = None
     credentials_ref: str | None = None
     body_ref: str | None = None
     document_ref: str | None = None

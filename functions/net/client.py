@@ -15,7 +15,7 @@ from functions.model.errors import FetchError
 from functions.model.state import Hop
 from functions.net.connections import Dialer, dropped, no_service
 from functions.net.dns import Resolver, addresses_of
-from functions.net.guard import HostPolicy
+from functions.net.guard import UNKNOWN_ADDRESS, HostPolicy
 from functions.net.proxies import proxy_for
 from functions.net.urls import endpoint
 
@@ -27,7 +27,6 @@ _ASIDE_BYTES = 300_000
 _REDIRECT_BODY_S = 0.1
 _ERROR_BODY_S = 1.0
 _PROXIED_DNS_S = 3.0
-_UNKNOWN_ADDRESS = "0.0.0.0"  # not public, so a stricter policy refuses the cached page
 
 
 @dataclass(slots=True)
@@ -59,7 +58,7 @@ class Client:
         scheme = parsed.protocol[:-1]
         self._policy.check_host(host, port)
         proxy = proxy_for(scheme, host, port)
-        address = await self._check_for_proxy(host, port) if proxy else None
+        address = await check_for_proxy(host, port, self._policy, self._resolver) if proxy else None
         target = url.partition("#")[0].removeprefix(parsed.origin)
         request = httpcore2.Request(
             "GET",
@@ -72,12 +71,11 @@ class Client:
             async with aclosing(response):
                 if not proxy:
                     peer = response.extensions["network_stream"].get_extra_info("server_addr")
-                    address = peer[0] if peer else _UNKNOWN_ADDRESS
+                    address = peer[0] if peer else UNKNOWN_ADDRESS
                 received = httpx2.Headers(response.headers)
                 body = await _read(response, received, max_bytes, peek)
         except httpcore2.ProxyError as error:
-            message = f"The proxy would not connect to {host}: {str(error)[:3]}."
-            raise (no_service if str(error).startswith("5") else FetchError)("network", message) from error
+            raise proxy_refusal(host, str(error)[:3]) from error
         except httpcore2.RemoteProtocolError as error:
             if any(sign in str(error) for sign in ("disconnected", "peer closed", "peer unexpectedly closed")):
                 raise dropped(host) from error
@@ -88,27 +86,33 @@ class Client:
             raise FetchError("network", f"{host} sent a body that cannot be decompressed.", "Try again.") from error
         return Answer(url, response.status, received, body, (host, port, address))
 
-    async def _check_for_proxy(self, host: str, port: int) -> str | None:
-        """The proxy makes its own look-up. Ours can only refuse what is private from here."""
-        try:
-            async with asyncio.timeout(_PROXIED_DNS_S):
-                addresses = await addresses_of(host, self._resolver)
-        except (FetchError, TimeoutError):
-            self._policy.check_unresolved(host, port)
-            return _UNKNOWN_ADDRESS if self._policy.trusts(host, port) else None
-        return self._policy.usable(host, port, addresses)[0]
-
     def _pool(self, scheme: str, proxy: str | None) -> httpcore2.AsyncConnectionPool:
         if (scheme, proxy) not in self._pools:
             self._pools[scheme, proxy] = httpcore2.AsyncConnectionPool(
                 ssl_context=_trust_store() if scheme == "https" else None,  # slow to load, so only when needed
-                proxy=_proxy(proxy) if proxy else None,
+                proxy=parse_proxy(proxy) if proxy else None,
                 max_connections=None,
                 max_keepalive_connections=64,
                 keepalive_expiry=30,
                 network_backend=Dialer(None if proxy else self._policy, self._resolver),
             )
         return self._pools[scheme, proxy]
+
+
+async def check_for_proxy(host: str, port: int, policy: HostPolicy, resolver: Resolver) -> str | None:
+    """The proxy makes its own look-up. Ours can only refuse what is private from here."""
+    try:
+        async with asyncio.timeout(_PROXIED_DNS_S):
+            addresses = await addresses_of(host, resolver)
+    except (FetchError, TimeoutError):
+        policy.check_unresolved(host, port)
+        return UNKNOWN_ADDRESS if policy.trusts(host, port) else None
+    return policy.usable(host, port, addresses)[0]
+
+
+def proxy_refusal(host: str, status: str) -> FetchError:
+    message = f"The proxy would not connect to {host}: {status}."
+    return no_service("network", message) if status.startswith("5") else FetchError("network", message)
 
 
 def _trust_store() -> ssl.SSLContext:
@@ -118,7 +122,7 @@ def _trust_store() -> ssl.SSLContext:
         raise FetchError("tls", f"The trusted certificates cannot be read: {error}.", "Check SSL_CERT_FILE.") from error
 
 
-def _proxy(text: str) -> httpcore2.Proxy:
+def parse_proxy(text: str) -> httpcore2.Proxy:
     try:
         url = URL(text)
     except ValueError:

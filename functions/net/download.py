@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from email.utils import parsedate_to_datetime
 from http import HTTPStatus
 from string import punctuation
+from typing import Protocol
 from urllib.parse import quote
 
 import httpx2
@@ -17,7 +18,7 @@ from functions.model.errors import FetchError
 from functions.model.state import Page
 from functions.model.version import VERSION
 from functions.net.challenge import block_signature
-from functions.net.client import REDIRECTS, Answer, Client
+from functions.net.client import REDIRECTS, Answer
 from functions.net.connections import Dropped, NoService
 from functions.net.refresh import refresh_target
 from functions.net.urls import endpoint, follow, origin
@@ -51,10 +52,18 @@ class Plan:
     """An earlier answer, which the server may confirm with a 304."""
 
 
+class Getter(Protocol):
+    """The HTTP client, or a browser in its place."""
+
+    async def get(
+        self, url: str, headers: Mapping[str, str], max_bytes: int, *, peek: bool, connect_s: float | None
+    ) -> Answer: ...
+
+
 class Download:
     """`page`, `edge_case` and `retried` say how far it got, after a failure too."""
 
-    def __init__(self, client: Client, plan: Plan) -> None:
+    def __init__(self, client: Getter, plan: Plan) -> None:
         self._client, self._plan = client, plan
         self._retries_made = 0
         self._cookies = httpx2.Cookies()

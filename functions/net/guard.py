@@ -1,12 +1,15 @@
 """Which hosts and addresses may be reached. These are pure decisions: `connections` acts on them."""
 
 from collections.abc import Iterable, Sequence
+from hashlib import sha256
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 from functions.model.config import NetworkConfig
 from functions.model.errors import FetchError
 from functions.model.hosts import Address, HostRule, parse_rule
 from functions.model.state import Hop
+
+UNKNOWN_ADDRESS = "0.0.0.0"  # not public, so a stricter policy refuses the cached page
 
 _NAT64 = ip_network("64:ff9b::/96")
 _GLOBAL_UNICAST = ip_network("2000::/3")
@@ -21,6 +24,7 @@ class HostPolicy:
         self._only = [parse_rule(text) for text in network.only_hosts]
         self._allowed = self._only or [parse_rule(text) for text in network.allow_hosts]
         self._denied = with_subdomains(parse_rule(text) for text in network.deny_hosts)
+        self.fingerprint = sha256(repr((self._only, self._allowed, self._denied)).encode()).hexdigest()[:16]
 
     def check_host(self, host: str, port: int) -> None:
         """What can be decided before any DNS look-up. Raises `FetchError` (`blocked_address`)."""
@@ -69,6 +73,30 @@ class HostPolicy:
         except FetchError:
             return False
         return True
+
+
+class JointPolicy(HostPolicy):
+    """Allows only what each of several operators does."""
+
+    def __init__(self, networks: Sequence[NetworkConfig]) -> None:
+        super().__init__(networks[0])
+        self._others = [HostPolicy(network) for network in networks[1:]]
+
+    def check_host(self, host: str, port: int) -> None:
+        super().check_host(host, port)
+        for other in self._others:
+            other.check_host(host, port)
+
+    def usable(self, host: str, port: int, addresses: Sequence[str]) -> list[str]:
+        usable = super().usable(host, port, addresses)
+        for other in self._others:
+            usable = other.usable(host, port, usable)
+        return usable
+
+    def check_unresolved(self, host: str, port: int) -> None:
+        super().check_unresolved(host, port)
+        for other in self._others:
+            other.check_unresolved(host, port)
 
 
 def is_public(address: Address) -> bool:

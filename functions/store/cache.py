@@ -36,7 +36,10 @@ class Cache(HealthStore, Protocol):
     async def document(self, key: str, content_hash: str) -> Document | None: ...
 
     async def put(self, key: str, entry: Entry, document: Document) -> None:
-        """Make this the current snapshot. The one that it replaces stays for `REPLACED_SNAPSHOT_SECS`."""
+        """Make this the current snapshot. The one that it replaces stays for `REPLACED_SNAPSHOT_SECS`.
+
+        A provisional page replaces nothing: it is stored as if already replaced, so only its hash finds it.
+        """
 
     async def renew(self, key: str, entry: Entry) -> None:
         """Record that the server has confirmed a snapshot."""
@@ -63,6 +66,11 @@ def wants_stand_in(url: str, request: RequestSettings) -> bool:
     return request.llms_txt and not request.needs_page_itself and is_site_root(url)
 
 
+def uses_model(request: RequestSettings) -> bool:
+    """A selector and `whole_page` say exactly what to keep, which leaves a model nothing to choose."""
+    return request.extraction_mode == "llm" and not (request.selector or request.whole_page)
+
+
 def is_fresh(entry: Entry, ttl_secs: int, now: float) -> bool:
     return 0 <= now - (entry.page.fetched_at or 0) < ttl_secs
 
@@ -75,7 +83,7 @@ def fingerprint(credentials: Mapping[str, str], secret: bytes) -> str:
 def page_key(url: str, request: RequestSettings, caller: str | None, extraction: ExtractionConfig) -> str:
     """Everything that changes what is fetched or extracted, and no view. `caller` is a `fingerprint`."""
     cleaning = None
-    if request.extraction_mode == "llm":
+    if uses_model(request):
         models = [(provider.base_url, provider.model, provider.extra_body) for provider in extraction.llm.providers]
         cleaning = (extraction.llm.prompt, extraction.max_input_chars, models)
     fetched = (url, caller, request.user_agent, request.render_mode, wants_stand_in(url, request))

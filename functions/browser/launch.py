@@ -1,0 +1,107 @@
+"""Finds Chromium and starts it with no network of its own."""
+
+import os
+import shutil
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from functions.model.config import expand_home
+from functions.model.errors import FetchError
+
+if TYPE_CHECKING:
+    from playwright.async_api import Browser, Playwright, ProxySettings
+
+_NAMES = (
+    "chromium-headless-shell",
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    "/Applications/Chromium.app/Contents/MacOS/Chromium",
+    r"C:\Program Files\Google\Chrome\Application\chrome.exe",
+)
+# Where its libraries, fonts and scratch space are. The rest of the environment may hold secrets.
+_ENVIRONMENT = ("LD_LIBRARY_PATH", "FONTCONFIG_PATH", "TMPDIR", "SYSTEMROOT")
+# This list replaces Playwright's, so it repeats what matters of that.
+_FEATURES_OFF = (
+    # Requests that the page did not make.
+    "AimEnabled,AutofillServerCommunication,HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,LensOverlay,MediaRouter",
+    "NetworkTimeServiceQuerying,OptimizationHints,PreconnectToSearch,Prerender2,Translate,WebRtcHideLocalIpsWithMdns",
+    # Frames stay in their page's process, where one DevTools session sees them all.
+    "IsolateOrigins,IsolateSandboxedIframes,site-per-process",
+    # Processes and work that only a person at a window gains from.
+    "PaintHolding,RenderDocument,SpareRendererForSitePerProcess,WebUIOmniboxAimPopup,WebUIOmniboxPopup",
+    "InitialWebUI,WebUIReloadButton,PreloadTopChromeWebUI",
+    "AvoidCorsURLLoaderRestartOnRedirect,AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose",
+)
+_FLAGS = (
+    # With no name and no address but the proxy's, whatever ignored the proxy would get nowhere.
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--disable-quic",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--disable-background-networking",
+    "--disable-domain-reliability",
+    "--no-pings",
+    "--block-new-web-contents",
+    "--deny-permission-prompts",
+    "--disable-site-isolation-trials",
+    "--disable-gpu",
+    "--blink-settings=imagesEnabled=false,lazyLoadEnabled=false",
+    "--js-flags=--max-old-space-size=1024",
+    f"--disable-features={','.join(_FEATURES_OFF)}",
+)
+_UNWANTED_DEFAULTS = ("--disable-popup-blocking", "--disable-ipc-flooding-protection", "--enable-unsafe-swiftshader")
+
+
+def through(port: int) -> "ProxySettings":
+    """`<-loopback>` ends the exemption that Chromium gives to loopback and link-local addresses."""
+    return {"server": f"http://127.0.0.1:{port}", "bypass": "<-loopback>"}
+
+
+async def start_driver() -> "Playwright":
+    try:
+        from playwright.async_api import async_playwright
+    except ImportError:
+        hint = "Run: pip install 'web-fetch-serverless[js]' && playwright install chromium"
+        raise FetchError("browser_unavailable", "Rendering needs the `js` extra.", hint) from None
+    return await async_playwright().start()
+
+
+def find_executable(configured: str | None) -> str | None:
+    """None leaves the choice to Playwright, which knows the browsers that it has installed."""
+    if not configured:
+        return next(filter(None, map(shutil.which, _NAMES)), None)
+    if found := shutil.which(expand_home(configured)):
+        return str(Path(found).absolute())
+    hint = "Correct [browser] executable, or remove it and run: playwright install chromium"
+    raise FetchError("browser_unavailable", f"There is no browser at {configured}.", hint)
+
+
+async def launch(driver: "Playwright", executable: str | None, dead_end: int) -> tuple["Browser", bool]:
+    """The browser, and whether it has its sandbox. What it sends outside a page goes to the port `dead_end`."""
+    from playwright.async_api import Error
+
+    async def start(*, sandbox: bool) -> "Browser":
+        return await driver.chromium.launch(
+            executable_path=executable,
+            args=_FLAGS,
+            ignore_default_args=_UNWANTED_DEFAULTS,
+            env={name: os.environ[name] for name in _ENVIRONMENT if name in os.environ},
+            proxy=through(dead_end),
+            chromium_sandbox=sandbox,
+            timeout=30_000,
+        )
+
+    # Chromium has no sandbox for root, nor where the kernel denies user namespaces, as most containers do.
+    if not (hasattr(os, "geteuid") and os.geteuid() == 0):
+        with suppress(Error):
+            return await start(sandbox=True), True
+    try:
+        return await start(sandbox=False), False
+    except Error as error:
+        missing = "Executable doesn't exist" in error.message
+        message = "No Chromium or Chrome is installed." if missing else f"{executable or 'Chromium'} did not start."
+        raise FetchError("browser_unavailable", message, "Run: playwright install --with-deps chromium") from error

@@ -1,0 +1,55 @@
+"""The renderer that `[browser] worker_url` names."""
+
+import os
+
+import httpx2
+from pydantic import ValidationError
+
+from functions.browser import failures
+from functions.browser.job import RenderJob, Reply, Snapshot
+from functions.model.errors import FetchError
+
+_CONNECT_S = 1.0
+_CHECK_S = 4.0
+_WAY_BACK_MS = 100
+
+
+class Worker:
+    """A `Renderer`. A worker that cannot be used raises `browser_unavailable`."""
+
+    def __init__(self, url: str, token_env: str | None) -> None:
+        self._url = url.rstrip("/") + "/render"
+        self._headers = {"Content-Type": "application/json"}
+        if token_env and (token := os.environ.get(token_env, "").strip()):
+            self._headers["Authorization"] = f"Bearer {token}"
+        # It is the operator's own, so neither the guard nor a proxy stands before it.
+        self._client = httpx2.AsyncClient(transport=httpx2.AsyncHTTPTransport())
+
+    async def render(self, job: RenderJob) -> Snapshot:
+        body = job.model_copy(update={"timeout_ms": max(0, job.timeout_ms - _WAY_BACK_MS)}).model_dump_json()
+        return (await self._post(body, job.timeout_ms / 1000, 200)).unwrap()
+
+    async def check(self) -> None:
+        """Only a worker that accepts our token refuses an empty job in its own format. Raises `FetchError`."""
+        await self._post("{}", _CHECK_S, 400)
+
+    async def _post(self, body: str, timeout_s: float, expected: int) -> Reply:
+        timeout = httpx2.Timeout(timeout_s, connect=min(_CONNECT_S, timeout_s / 4))
+        try:
+            answer = await self._client.post(self._url, content=body, headers=self._headers, timeout=timeout)
+            if answer.status_code != expected:
+                raise _unusable(f"answered HTTP {answer.status_code}")
+            return Reply.model_validate_json(answer.content)
+        except httpx2.ReadTimeout:
+            raise failures.too_slow() from None
+        except (httpx2.HTTPError, httpx2.InvalidURL):
+            raise _unusable("could not be reached") from None
+        except ValidationError:
+            raise _unusable("is not this version's `web-fetch-server --worker`") from None
+
+    async def close(self) -> None:
+        await self._client.aclose()
+
+
+def _unusable(why: str) -> FetchError:
+    return FetchError("browser_unavailable", f"The browser worker {why}.", "Run: web-fetch-server --worker")

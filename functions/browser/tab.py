@@ -1,0 +1,116 @@
+"""A fresh context with one page and its own gate, and the scripts that we run in it."""
+
+import asyncio
+import json
+import os
+from contextlib import suppress
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from playwright.async_api import Browser, BrowserContext, CDPSession, Error
+
+from functions.browser.gate import Gate
+from functions.browser.launch import through
+
+_MAX_FRAMES = 30
+
+
+class PageMoved(Exception):
+    """The document went away under a script of ours."""
+
+
+class Tab:
+    session: CDPSession
+    frame: str
+
+    def __init__(self) -> None:
+        self.gate = Gate()
+        self.crash = asyncio.Event()
+        self._context: BrowserContext | None = None
+        self._timers = f"_{os.urandom(8).hex()}"
+
+    async def open(self, browser: Browser) -> None:
+        self._context = await browser.new_context(
+            proxy=through(await self.gate.open()),
+            viewport={"width": 1280, "height": 800},
+            accept_downloads=False,
+            service_workers="block",
+        )
+        page = await self._context.new_page()
+        page.on("crash", lambda _: self.crash.set())
+        page.on("close", lambda _: self.crash.set())
+        self.session = session = await self._context.new_cdp_session(page)
+        hooks = {"source": f"{_script('hooks')}({json.dumps(self._timers)})"}
+        answers = await asyncio.gather(
+            session.send("Page.enable"),
+            session.send("Page.addScriptToEvaluateOnNewDocument", hooks),
+            session.send("Page.getFrameTree"),
+        )
+        self.frame = answers[2]["frameTree"]["frame"]["id"]
+
+    async def close(self) -> None:
+        await self.gate.close()
+        if self._context:
+            with suppress(Error):
+                await self._context.close()
+
+    async def probe(self) -> dict[str, Any]:
+        """How much the page shows, and its timers."""
+        return dict(await self._call(await self._world(self.frame), "probe", {"value": self._timers}))
+
+    async def freeze(self) -> None:
+        """End the page's scripts, even one that never returns."""
+        await self.session.send("Emulation.setScriptExecutionDisabled", {"value": True})
+        idle = asyncio.create_task(self.session.send("Page.getFrameTree"))  # answered only between scripts
+        try:
+            while not (await asyncio.wait([idle], timeout=0.05))[0]:
+                with suppress(Error):
+                    await self.session.send("Runtime.terminateExecution")
+            idle.result()
+        finally:
+            idle.cancel()
+
+    async def html(self, max_chars: int) -> str | None:
+        """The page with its frames, or None if it is too large."""
+        tree = (await self.session.send("Page.getFrameTree"))["frameTree"]
+        return await self._html(tree, max_chars, [_MAX_FRAMES])
+
+    async def _html(self, tree: dict[str, Any], max_chars: int, frames_left: list[int]) -> str | None:
+        world, frames = await self._world(tree["frame"]["id"]), []
+        for child in tree.get("childFrames", []):
+            if frames_left[0] <= 0 or "unreachableUrl" in child["frame"]:
+                continue
+            with suppress(Error, PageMoved):  # a frame that has just gone stays a link to its page
+                owner = await self.session.send("DOM.getFrameOwner", {"frameId": child["frame"]["id"]})
+                where = {"backendNodeId": owner["backendNodeId"], "executionContextId": world}
+                element = (await self.session.send("DOM.resolveNode", where))["object"]
+                frames_left[0] -= 1
+                if html := await self._html(child, max_chars, frames_left):
+                    frames += [{"objectId": element["objectId"]}, {"value": html}]
+        framed = tree["frame"]["id"] != self.frame
+        found: str | None = await self._call(world, "snapshot", {"value": max_chars}, {"value": framed}, *frames)
+        return found
+
+    async def _world(self, frame: str) -> int:
+        """An isolated world shares the DOM with the page, and none of its objects or prototypes."""
+        try:
+            world = await self.session.send("Page.createIsolatedWorld", {"frameId": frame, "worldName": "web-fetch"})
+        except Error as error:
+            raise PageMoved from error
+        return int(world["executionContextId"])
+
+    async def _call(self, world: int, script: str, *arguments: dict[str, Any]) -> Any:
+        call = {"functionDeclaration": _script(script), "executionContextId": world, "returnByValue": True}
+        try:
+            answer = await self.session.send("Runtime.callFunctionOn", call | {"arguments": list(arguments)})
+        except Error as error:
+            raise PageMoved from error
+        if "exceptionDetails" in answer:
+            raise PageMoved
+        return answer["result"].get("value")
+
+
+@cache
+def _script(name: str) -> str:
+    return (files("functions.browser") / f"{name}.js").read_text(encoding="utf-8").strip().removesuffix(";")

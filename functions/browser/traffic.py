@@ -1,0 +1,144 @@
+"""Follows a page's requests over the DevTools protocol, and adds the caller's headers to those that may have them."""
+
+import asyncio
+import re
+from collections.abc import Hashable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from playwright.async_api import CDPSession, Error
+
+from functions.browser.job import RenderJob
+from functions.browser.settling import Work
+from functions.net.urls import origin
+
+Event = dict[str, Any]
+
+_UNLOADED = ("Image", "Media", "Font", "Ping", "CSPViolationReport")
+_AWAITED = ("Document", "Script", "Stylesheet", "XHR", "Fetch")
+_REDIRECTS = (301, 302, 303, 307, 308)
+# A rendered page has no validators: its shell's say nothing about what the scripts fetch.
+_UNREPORTED = ("etag", "last-modified", "refresh", "location", "set-cookie")
+_MAX_HEADERS, _MAX_HEADER_CHARS = 100, 500
+
+
+@dataclass(frozen=True, slots=True)
+class Arrival:
+    """The answer to the main frame's latest navigation."""
+
+    url: str
+    status: int
+    headers: dict[str, str]
+
+    @property
+    def is_page(self) -> bool:
+        attached = self.headers.get("content-disposition", "").lower().startswith("attachment")
+        empty = self.status == 204 or self.headers.get("content-length") == "0"
+        return not (empty or attached) and "html" in self.headers.get("content-type", "html").lower()
+
+
+class Traffic:
+    def __init__(self, session: CDPSession, frame: str, job: RenderJob) -> None:
+        self._session, self._frame, self._job = session, frame, job
+        self._home = origin(job.url)
+        self._foreign: set[str] = set()
+        """Frames and requests that have been to another origin. Coming back does not restore their credentials."""
+        self._navigation = ""
+        self._answers: set[asyncio.Task[None]] = set()
+        self.open: dict[Hashable, Work] = {}
+        self.url = job.url
+        """Where the main frame is, or is going."""
+        self.navigations = 0
+        self.is_navigating = False
+        self.arrival: Arrival | None = None
+        self.failure: str | None = None
+        """Chromium's name for why the latest navigation failed."""
+        self.document_bytes = 0
+
+    async def start(self) -> None:
+        session = self._session
+        session.on("Network.requestWillBeSent", self._began)
+        session.on("Network.dataReceived", self._received)
+        session.on("Network.loadingFinished", self._ended)
+        session.on("Network.loadingFailed", self._ended)
+        session.on("Network.webSocketCreated", self._began)
+        session.on("Network.webSocketClosed", self._ended)
+        session.on("Page.frameAttached", self._attached)
+        session.on("Page.frameNavigated", self._committed)
+        session.on("Fetch.requestPaused", self._paused)
+        patterns: list[Event] = [{"resourceType": kind} for kind in _UNLOADED]
+        patterns += [{"resourceType": "Document", "requestStage": "Response"}, {"urlPattern": "*/favicon.ico"}]
+        await asyncio.gather(
+            session.send("Network.enable", {"maxTotalBufferSize": 0, "maxResourceBufferSize": 0}),
+            session.send("Fetch.enable", {"patterns": patterns + [{"urlPattern": "*"}] * bool(self._job.credentials)}),
+            session.send("Emulation.setUserAgentOverride", {"userAgent": self._job.user_agent}),
+        )
+
+    def _began(self, event: Event) -> None:
+        kind, url = event.get("type"), event.get("request", event)["url"]
+        if kind == "Document" and event.get("frameId") == self._frame and url.startswith("http"):
+            if "redirectResponse" not in event:
+                self.navigations += 1
+                self.open.clear()
+            self.is_navigating = True
+            self._navigation, self.url, self.failure, self.document_bytes = event["requestId"], url, None, 0
+        # A socket never ends, so it counts as a long timer: only a blank page waits for it.
+        if kind is None:
+            self.open[event["requestId"]] = Work("socket", 5)
+        elif kind in _AWAITED and event.get("loaderId"):  # a worker's script has none, and its end is not reported
+            self.open[event["requestId"]] = Work(re.sub(r"[\d.]+", "", url.partition("?")[0][:200]))
+
+    def _received(self, event: Event) -> None:
+        if event["requestId"] == self._navigation:
+            self.document_bytes += event["dataLength"]
+
+    def _ended(self, event: Event) -> None:
+        self.open.pop(event["requestId"], None)
+        if event["requestId"] == self._navigation:
+            self.is_navigating = False
+            if "errorText" in event and not event.get("canceled"):
+                self.failure = event["errorText"].removeprefix("net::")
+
+    def _committed(self, event: Event) -> None:
+        if event["frame"].get("loaderId") == self._navigation:
+            self.is_navigating = False
+        if event["frame"]["id"] == self._frame and "unreachableUrl" in event["frame"]:
+            self.failure = self.failure or "ERR_FAILED"  # what shows now is Chromium's own error page
+
+    def _attached(self, event: Event) -> None:
+        if event["parentFrameId"] in self._foreign:
+            self._foreign.add(event["frameId"])
+
+    def _paused(self, event: Event) -> None:
+        async def answer(method: str, fields: Event) -> None:
+            with suppress(Error):  # the page has gone meanwhile
+                await self._session.send(method, {"requestId": event["requestId"], **fields})
+
+        task = asyncio.create_task(answer(*self._decide(event)))
+        self._answers.add(task)
+        task.add_done_callback(self._answers.discard)
+
+    def _decide(self, event: Event) -> tuple[str, Event]:
+        url, status = event["request"]["url"], event.get("responseStatusCode")
+        if status or "responseErrorReason" in event:
+            if status and status not in _REDIRECTS and event["frameId"] == self._frame:
+                self.arrival = Arrival(url, status, _reported(event.get("responseHeaders", [])))
+                if not self.arrival.is_page:
+                    return "Fetch.failRequest", {"errorReason": "Aborted"}
+            return "Fetch.continueRequest", {}
+        is_document = event["resourceType"] == "Document"
+        if event["resourceType"] in _UNLOADED or (url.endswith("/favicon.ico") and not is_document):
+            return "Fetch.failRequest", {"errorReason": "BlockedByClient"}
+        if not url.startswith("http") or origin(url) != self._home or event.get("redirectedRequestId") in self._foreign:
+            self._foreign.update([event["requestId"], *[event["frameId"]] * is_document])
+        if not self._foreign.isdisjoint((event["requestId"], event["frameId"], self._frame)):
+            return "Fetch.continueRequest", {}
+        # These last for one hop: each step of a redirect is paused and decided anew.
+        headers = {name.title(): value for name, value in event["request"]["headers"].items()} | self._job.credentials
+        return "Fetch.continueRequest", {"headers": [{"name": name, "value": value} for name, value in headers.items()]}
+
+
+def _reported(headers: list[Event]) -> dict[str, str]:
+    pairs = [(header["name"].lower(), header["value"][:_MAX_HEADER_CHARS]) for header in headers[:_MAX_HEADERS]]
+    return {name: value for name, value in pairs if name not in _UNREPORTED and (name + value).isascii()}

@@ -1,0 +1,78 @@
+"""One chat completion from one OpenAI-compatible server."""
+
+import os
+from ipaddress import ip_address
+
+import httpx2
+import openai
+
+from functions.llm.answers import Failure, Prompt
+from functions.model.config import Provider
+from functions.model.request import header_value
+from functions.model.version import VERSION
+from functions.net.urls import endpoint
+
+_PASSING = (408, 409, 425, 429)
+_FRAMING = ("host", "content-length", "content-type", "accept", "accept-encoding")
+
+
+class Endpoint:
+    def __init__(self, provider: Provider) -> None:
+        self._provider = provider
+        hooks = {"request": [self._set_headers]}
+        http = httpx2.AsyncClient(event_hooks=hooks, trust_env=not _is_local(provider.base_url), timeout=None)
+        self._client = openai.AsyncOpenAI(base_url=provider.base_url, api_key="unused", max_retries=0, http_client=http)
+        self._completions = self._client.chat.completions
+
+    async def complete(self, prompt: Prompt) -> str:
+        """Raises `Failure`, in our own words: a server's may quote the key or the page."""
+        self._authorization()
+        try:
+            answer = await self._completions.create(
+                model=self._provider.model,
+                messages=[{"role": "system", "content": prompt.system}, {"role": "user", "content": prompt.user}],
+                extra_body=self._provider.extra_body,
+                timeout=None,
+            )
+            reason, text = answer.choices[0].finish_reason, answer.choices[0].message.content
+        except openai.APIStatusError as error:
+            status, wait = error.status_code, error.response.headers.get("retry-after", "")
+            may_heal = status in _PASSING or (status >= 500 and status != 501)
+            raise Failure(f"HTTP {status}", may_heal, float(wait) if wait.isdecimal() else None) from None
+        except openai.APIConnectionError:
+            raise Failure("no connection") from None
+        except (openai.OpenAIError, ValueError, LookupError, AttributeError, TypeError):  # the SDK checks no shapes
+            raise Failure("not a chat completion") from None
+        if reason in ("length", "content_filter"):
+            raise Failure("the answer was cut off", may_heal=False)
+        if not isinstance(text, str):
+            raise Failure("the answer has no text")
+        return text
+
+    async def close(self) -> None:
+        await self._client.close()
+
+    def _authorization(self) -> dict[str, str]:
+        key, variable = self._provider.api_key, self._provider.api_key_env
+        try:
+            token = header_value(os.environ.get(variable or "", "")) or (key.get_secret_value() if key else "")
+        except ValueError:
+            token = ""
+        if variable and not token:
+            raise Failure(f"${variable} holds no key", may_heal=False)
+        return {"Authorization": f"Bearer {token}"} if token else {}
+
+    async def _set_headers(self, request: httpx2.Request) -> None:
+        """The SDK adds OpenAI's organisation, project and headers from the environment, whatever the server."""
+        headers = {name: request.headers[name] for name in _FRAMING if name in request.headers}
+        request.headers = httpx2.Headers(headers | {"user-agent": f"web-fetch/{VERSION}"} | self._authorization())
+        request.headers.update(self._provider.headers)
+
+
+def _is_local(url: str) -> bool:
+    """The environment's proxy cannot reach a server on this machine."""
+    host = endpoint(url)[0]
+    try:
+        return url.lower().startswith("http:") and (host == "localhost" or ip_address(host).is_loopback)
+    except ValueError:
+        return False

@@ -1,0 +1,119 @@
+import asyncio
+import json
+import socket
+import subprocess
+import sys
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+import httpx2
+import pytest
+import uvicorn
+from starlette.applications import Starlette
+
+from functions.handlers.runtime import Runtime
+from functions.model.config import Config
+from functions.server.worker import worker_routes
+from functions.workflow.fetcher import Fetcher
+from tests.support.browser import app, live_children, require_chromium
+from tests.support.origin import article
+
+MISSING = {"executable": "/nowhere/chromium"}
+
+
+def configured(only=("127.0.0.1",), **browser):
+    return Config(browser=browser).with_hosts(only=only)
+
+
+@asynccontextmanager
+async def worker(config):
+    runtime = Runtime(config)
+    server = uvicorn.Server(uvicorn.Config(Starlette(routes=worker_routes(runtime)), log_config=None, ws="none"))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        serving = asyncio.create_task(server.serve([listener]))
+        try:
+            yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+        finally:
+            server.should_exit = True
+            await serving
+            await runtime.close()
+
+
+async def test_without_a_browser_auto_gives_the_static_page_and_does_not_cache_it(origin):
+    url = origin.serve("/app", app("", "<div id=root><p>Loading…</p></div>"))
+    async with Fetcher(configured(**MISSING)) as fetcher:
+        results = [await fetcher.fetch({"url": url, "whole_page": True}) for _ in range(2)]
+        forced = await fetcher.fetch({"url": url, "render_mode": "browser"})
+        ordinary = await fetcher.fetch({"url": origin.serve("/a", article())})
+    for result in results:
+        assert "Loading" in result.markdown and "static page" in result.diagnostics.warnings[0]
+        assert result.diagnostics.js_hint and not result.diagnostics.cache_hit
+    assert forced.error.code == "browser_unavailable" and "playwright install" in forced.error.hint
+    assert ordinary.diagnostics.warnings == []
+
+
+async def test_it_survives_crashes_and_leaves_no_process(origin, monkeypatch):
+    require_chromium()
+    monkeypatch.setenv("A_SECRET", "s3cret")
+    before = set(live_children())
+    request = {"url": origin.serve("/", app("show('Back')")), "render_mode": "browser", "prefer_cache": False}
+
+    def started(mark):
+        return [child for child in set(live_children()) - before if mark in " ".join(child.cmdline())]
+
+    def kill_renderers(_):
+        for renderer in started("--type=renderer"):
+            renderer.kill()
+        return article()
+
+    async with Fetcher(configured(max_pages=2, worker_url=origin.url)) as fetcher:
+        first = await fetcher.fetch(request)
+        assert "Back" in first.markdown and first.diagnostics.fallbacks == ["worker_to_local"]
+        for mark in ("--remote-debugging-pipe --no-startup-window", "run-driver"):
+            (process,) = started(mark)
+            assert mark == "run-driver" or "A_SECRET" not in process.environ()
+            process.kill()
+            assert "Back" in (await fetcher.fetch(request)).markdown
+        origin.serve("/kill", kill_renderers)
+        crashed = await fetcher.fetch(request | {"url": origin.serve("/crash", app("fetch('/kill')"))})
+        assert "crashed" in crashed.error.message
+        results = await asyncio.gather(*[fetcher.fetch(request | {"user_agent": f"a/{n}"}) for n in range(3)])
+        assert all("Back" in result.markdown for result in results)
+    assert set(live_children()) <= before
+
+
+async def test_a_worker_renders_under_both_host_policies(origin, other_origin):
+    require_chromium()
+    page, other_page = origin.serve("/", app("show('Remote')")), other_origin.serve("/", article())
+    by_name = f"localhost:{other_origin.port}"
+    bounce = origin.serve("/bounce", app(f"location = 'http://{by_name}'"))
+    async with (
+        worker(configured([origin.host, by_name])) as url,
+        Fetcher(configured(worker_url=url, **MISSING)) as fetcher,
+    ):
+        assert "Remote" in (await fetcher.fetch({"url": page})).markdown
+        for refused in (other_page, bounce):
+            assert (await fetcher.fetch({"url": refused, "render_mode": "browser"})).error.code == "blocked_address"
+    assert other_origin.connections == []
+
+
+@pytest.mark.parametrize("body", ['{"url": "file:///page.html"}', "not json"])
+async def test_a_worker_refuses_a_malformed_job(body):
+    async with worker(configured(**MISSING)) as url, httpx2.AsyncClient() as client:
+        answer = await client.post(f"{url}/render", content=body)
+    assert (answer.status_code, answer.json()["error"]["code"]) == (400, "invalid_request")
+
+
+def test_the_sample_event_runs_through_the_lambda_handler(origin, tmp_path, monkeypatch):
+    require_chromium()
+    (tmp_path / "config.toml").write_text('[network]\nonly_hosts = ["127.0.0.1"]')
+    monkeypatch.setenv("WEB_FETCH_CONFIG", str(tmp_path / "config.toml"))
+    monkeypatch.setenv("WEB_FETCH_PAYLOAD_DIR", str(tmp_path))
+    event = json.loads((Path(__file__).parents[2] / "events/render.json").read_text(encoding="utf-8"))
+    event["url"] = origin.serve("/", app("show('From ' + 'Lambda')"))
+    code = "import sys, tests.support.offline as offline; sys.addaudithook(offline.audit);"
+    code += "import json, functions.handlers.render as h; print(json.dumps(h.handler(json.loads(input()), None)))"
+    done = subprocess.run([sys.executable, "-c", code], input=json.dumps(event), capture_output=True, text=True)
+    state = json.loads(done.stdout)
+    assert (state["next"], done.stderr) == ("extract", "")
+    assert "From Lambda" in (tmp_path / state["body_ref"]).read_text(encoding="utf-8")

@@ -1,0 +1,113 @@
+import pytest
+
+from tests.support.browser import PROSE, app, late
+from tests.support.origin import Reply, article, redirect
+
+pytestmark = pytest.mark.asyncio(loop_scope="module")
+
+
+async def test_auto_renders_a_shell_once_and_caches_the_result(render, origin):
+    url = origin.serve("/", Reply(app("show('Größe 港')", head="<meta charset=gbk>"), headers={"ETag": '"1"'}))
+    result = await render(url, render_mode="auto")
+    assert "Größe 港" in result.markdown
+    assert (result.diagnostics.render_mode_used, result.diagnostics.fallbacks) == ("browser", ["http_to_browser"])
+    again = await render(url, render_mode="auto")
+    assert (again.diagnostics.cache_hit, again.diagnostics.render_mode_used) == (True, "browser")
+    await render(url, render_mode="auto", cache_ttl_secs=0)
+    assert not any("If-None-Match" in request.headers for request in origin.requests)
+
+
+async def test_auto_renders_for_a_selector_that_only_scripts_satisfy(render, origin):
+    result = await render(origin.serve("/", app("show('Built')")), render_mode="auto", selector="article h1")
+    assert result.markdown == "# Harbour"
+
+
+async def test_a_shell_that_rendering_does_not_fill_stands(render, origin):
+    result = await render(origin.serve("/", app("")), render_mode="auto")
+    assert (result.error.code, result.diagnostics.render_mode_used) == ("empty_content", "http")
+    assert "added nothing" in result.diagnostics.warnings[0]
+
+
+async def test_it_waits_for_a_timer_and_then_a_slow_request(render, origin):
+    origin.serve("/data", late(origin, 0.7, f"Late news. {PROSE.upper()}"))
+    script = "setTimeout(async () => more.textContent = await (await fetch('/data')).text(), 600)"
+    url = origin.serve("/", app(script, f"<article><p>{PROSE}</p><p id=more></p></article>"))
+    assert "Late news" in (await render(url)).markdown
+
+
+async def test_a_page_that_polls_for_ever_settles(render, origin):
+    script = "show('Live'); let n = 0; setInterval(() => fetch('/poll?' + n).then(() => clock.innerText = n++), 50)"
+    result = await render(origin.serve("/", app(script, "<div id=root></div><p id=clock></p>")))
+    assert "Live" in result.markdown and not result.diagnostics.warnings
+
+
+async def test_an_endless_loop_is_stopped_and_its_page_is_not_cached(render, origin):
+    url = origin.serve("/", app("show('Before the loop'); setInterval(() => { for (;;); }, 0)"))
+    result = await render(url, timeout_ms=4000)
+    assert "Before the loop" in result.markdown and "incomplete" in result.diagnostics.warnings[0]
+    assert (await render(url, cache_mode="only-if-cached")).error.code == "cache_miss"
+
+
+async def test_shadow_roots_and_frames_are_flattened(render, origin, other_origin):
+    origin.serve("/in/frame", '<p>Own frame, with <a href="next">a link</a>.</p>')
+    other = other_origin.serve("/", f"<p>Foreign frame. {PROSE}</p>")
+    script = """card.attachShadow({mode: 'closed'}).innerHTML =
+        '<style>i {display: none}</style><p>Shadow <slot name=a></slot> end.<i>Secret</i></p>'"""
+    body = f"""<p>{PROSE}</p><x-card id=card><b slot=a>slotted</b><u>Secret</u></x-card><iframe src=/in/frame></iframe>
+        <iframe src="{other}" width=800 height=400></iframe><iframe hidden srcdoc="<p>Secret</p>"></iframe>"""
+    result = await render(origin.serve("/", app(script, body)), only=["127.0.0.1"], whole_page=True)
+    for text in ("Shadow **slotted** end.", f"[a link]({origin.url}/in/next)", "Foreign frame."):
+        assert text in result.markdown
+    assert "Secret" not in result.markdown and not result.omitted
+
+
+async def test_computed_styles_and_geometry_decide_what_is_hidden(render, origin):
+    rules = ["display:none", "visibility:hidden", "opacity:0", "font-size:1px", "color:#fff", "transform:scale(0)"]
+    rules += ["position:absolute;left:-700px;width:600px", "height:0;overflow:hidden", "position:fixed;top:900px"]
+    rules += ["position:absolute;left:5000px", "position:absolute;top:20000px", "clip-path:inset(50%)"]
+    css = "".join(f".c{at} {{{rule}}}" for at, rule in enumerate(rules)) + ".shown {display:block} .off {display:none}"
+    origin.serve("/s.css", Reply(css, content_type="text/css"))
+    body = "".join(f"<div class=c{at}><h2>Secret {at}</h2><p>Secret words here.</p></div>" for at in range(len(rules)))
+    body += """<p id=built class=off></p><p hidden class=shown>Shown anyway.</p><math><mi>x</mi></math>
+        <details><summary>More</summary><p>Folded away.</p></details>
+        <button role=tab aria-controls=two>Two</button><div id=two role=tabpanel class=off>Second tab.</div>"""
+    script = """built.append(Object.assign(document.createElement('div'), {textContent: 'Secret nested'}));
+        window.getComputedStyle = () => document.body.style;"""
+    head = """<link rel=stylesheet href=/s.css>
+        <script type="application/ld+json">{"@type": "Article", "author": {"name": "Ana Reis"}}</script>"""
+    result = await render(origin.serve("/", app(script, f"<p>{PROSE}</p>{body}", head)), whole_page=True)
+    assert "Secret" not in result.markdown
+    for text in ("Shown anyway.", "Folded away.", "Second tab.", "$x$"):
+        assert text in result.markdown
+    assert result.metadata.byline == "Ana Reis"
+
+
+async def test_redirects_by_server_and_by_script_are_reported(render, origin):
+    origin.serve("/hop", app("setTimeout(() => location.replace('/end'), 50)"))
+    end = origin.serve("/end", Reply(article(), 203))
+    origin.serve("/", redirect("/hop"))
+    result = await render(origin.host)
+    assert (result.final_url, result.metadata.status_code) == (end, 203)
+    assert result.diagnostics.fallbacks == ["https_to_http"]
+
+
+@pytest.mark.parametrize(
+    ("reply", "fields", "code"),
+    [
+        (Reply(article(), 404), {}, "http_error"),
+        (Reply("", 500), {}, "http_error"),
+        (Reply(article("Tide. " * 9000)), {"max_body_size": 9000}, "too_large"),
+        (redirect("/"), {}, "too_many_redirects"),
+    ],
+)
+async def test_failures_have_the_same_codes_as_without_a_browser(render, origin, reply, fields, code):
+    assert (await render(origin.serve("/", reply), **fields)).error.code == code
+
+
+async def test_a_silent_server_is_a_timeout(render, origin):
+    assert (await render(origin.serve("/", origin.stall), timeout_ms=1000)).error.code == "timeout"
+
+
+async def test_what_is_no_page_is_fetched_without_the_browser(render, origin):
+    result = await render(origin.serve("/", Reply('{"tide": 3}', content_type="application/json")))
+    assert result.markdown.startswith("```json") and result.diagnostics.fallbacks == ["browser_to_http"]
