@@ -1,6 +1,5 @@
 """Which lists, quotes, tables, headings and listings a run lies in. Worked out only when asked."""
 
-import re
 from typing import Literal, NamedTuple
 
 from functions.extraction.layout import HEADINGS, Layout
@@ -18,9 +17,19 @@ _ROLE_OF_TAG: dict[str, Role] = {
     "dt": "term",
     "summary": "term",
 }
-_CALLOUT = re.compile(
-    r"(?:^|\s)(?:admonition|callout|markdown-alert|theme-admonition|notecard|alert|custom-block|note|warning|caution|tip)"
-    r"(?:\s|$)"
+_CALLOUTS = frozenset(
+    {
+        "admonition",
+        "alert",
+        "callout",
+        "caution",
+        "custom-block",
+        "markdown-alert",
+        "note",
+        "notecard",
+        "tip",
+        "warning",
+    }
 )
 _CALLOUT_RUNS = 12
 
@@ -69,9 +78,8 @@ class Structure:
         if tag in ("div", "aside", "section") and layout.attributes[element]:
             if is_code_block(layout, element):
                 return "code"
-            is_callout = layout.attribute(element, "role") == "note" or _CALLOUT.search(
-                layout.attribute(element, "class")
-            )
+            names = f"{layout.attribute(element, 'class')} {layout.attribute(element, 'role')}".split()
+            is_callout = not _CALLOUTS.isdisjoint(names)
             return (
                 "quote" if is_callout and inside != "quote" and len(layout.runs_in(element)) <= _CALLOUT_RUNS else None
             )

@@ -24,7 +24,9 @@ def plain(text: str) -> Inline:
 
 
 def heading(content: Inline, level: int) -> Block:
-    markdown = _CLOSING_HASHES.sub(r"\g<0>\\", content.markdown.replace("\n", " "))
+    markdown = content.markdown.replace("\n", " ")
+    if markdown.endswith("#"):
+        markdown = _CLOSING_HASHES.sub(r"\g<0>\\", markdown)
     return Block("heading", f"{'#' * level} {markdown}", content.text.replace("\n", " "), level)
 
 

@@ -73,16 +73,18 @@ def score(features: Features, weights: Weights) -> Floats:
 
 
 def _embed(bag: Bag, vectors: Floats, size: int) -> Floats:
-    running = np.zeros((len(bag.nodes) + 1, vectors.shape[1]), np.float32)
-    (vectors.take(bag.hashes, axis=0) * bag.weights[:, None]).cumsum(axis=0, out=running[1:])
-    return np.diff(running.take(bag.nodes.searchsorted(np.arange(size + 1)), axis=0), axis=0)
+    sums = np.zeros((size, vectors.shape[1]), np.float32)
+    if len(starts := np.flatnonzero(np.diff(bag.nodes, prepend=-1))):
+        sums[bag.nodes[starts]] = np.add.reduceat(vectors.T.take(bag.hashes, axis=1) * bag.weights, starts, axis=1).T
+    return sums
 
 
 def _layer(inputs: Floats, matrix: Floats, bias: Floats) -> Floats:
     """Multiplies in slices too small for BLAS to wake its threads, which would spin for longer than a page takes."""
-    out = np.empty((len(inputs), matrix.shape[1]), np.float32)
-    step = _SERIAL_PRODUCT // matrix.size
-    for start in range(0, len(inputs), step):
-        np.dot(inputs[start : start + step], matrix, out=out[start : start + step])
+    rows = _SERIAL_PRODUCT // matrix.size
+    even = len(inputs) // rows * rows
+    slices = inputs[:even].reshape(-1, rows, len(matrix)) @ matrix
+    out: Floats = np.concatenate([slices.reshape(even, len(bias)), inputs[even:] @ matrix])
     out += bias
-    return np.maximum(out, 0, out=out)
+    np.maximum(out, 0, out=out)
+    return out

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from functions.extraction.content.choice import Choice
 from functions.extraction.layout import CONTROL, HEADINGS
@@ -70,7 +71,7 @@ def embedded_structure(choice: Choice) -> Verdicts:
             elif "figcaption" in (layout.tags[holder], layout.tags[layout.parents[holder]]):
                 if gap.stop < len(choice.kept) and len(choice.branch(run).runs) <= 4 and _amid_content(choice, run):
                     unit = range(run, run + 1)
-            elif _in_doubt(choice, run, 0.03) and _amid_content(choice, run):
+            elif _in_doubt(choice, run, 0.03) and layout.tags[holder] != "li" and _amid_content(choice, run):
                 frames = [frame for frame in choice.structure.frames(run) if frame.role in ("code", "table", "quote")]
                 whole = layout.runs_in(frames[0].element) if frames else unit
                 if choice.size(choice.branch(run).runs) - choice.size(whole) < 200 and not _is_link_box(choice, whole):
@@ -123,7 +124,9 @@ def whole_structure(choice: Choice) -> Verdicts:
         if role in ("item", "term") or (share := choice.kept_share(runs)) == 1:
             continue
         if role in ("table", "code", "heading"):
-            keep = share > (0.5 if _is_link_box(choice, runs) else 0.2) or choice.kept_size(runs) * 3 > choice.kept_size(range(len(choice.kept)))
+            keep = share > (0.5 if _is_link_box(choice, runs) else 0.2) or choice.kept_size(
+                runs
+            ) * 3 > choice.kept_size(range(len(choice.kept)))
             yield from ((run, keep) for run in runs)
         elif share > 0.5 or (share > 0.2 and len(runs) <= 12 and not _is_link_box(choice, runs)):
             for part in [element] if role == "quote" else layout.children(element):
@@ -173,11 +176,17 @@ def _author_markup(choice: Choice, run: int, post: int) -> str | None:
     layout = choice.structure.layout
     element = layout.owners[layout.starts[run]]
     for _ in range(3):
-        if found := _AUTHOR.search(choice.names(element)):
+        if found := _author_word(choice.names(element)):
             runs = choice.branch(run).around
-            return found[0] if post in runs and choice.title not in runs and "avatar" not in found.string else None
+            return found if post in runs and choice.title not in runs else None
         element = layout.parents[element]
     return None
+
+
+@lru_cache(maxsize=1024)
+def _author_word(names: str) -> str | None:
+    found = _AUTHOR.search(names)
+    return found[0] if found and "avatar" not in names else None
 
 
 def product_price(choice: Choice) -> Verdicts:

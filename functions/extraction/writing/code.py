@@ -18,8 +18,8 @@ _NAMED_LANGUAGE = re.compile(
     r"(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|brush:\s*|sourceCode\s+|hljs\s+(?!lang))([\w+#-]+)"
 )
 _NO_LANGUAGE = frozenset({"none", "default", "plain", "plaintext", "text", "undefined", "auto", "nohighlight", "wrap"})
-_NAMED_CODE = re.compile(r"code|highlight|blob|syntax", re.IGNORECASE)
-_EDITOR = re.compile(r"(?:^|\s)(?:cm-content|CodeMirror-code|view-lines|w3-code)(?:\s|$)")
+_NAMED_CODE = re.compile(r"code|highlight|blob|syntax")
+_EDITORS = frozenset({"cm-content", "CodeMirror-code", "view-lines", "w3-code"})
 _MONOSPACED_LINES = re.compile(r"white-space:\s*pre")
 
 
@@ -30,11 +30,9 @@ def is_code_block(layout: Layout, element: int) -> bool:
     names, style = layout.attribute(element, "class"), layout.attribute(element, "style")
     if style and "monospace" in style and _MONOSPACED_LINES.search(style):
         return True
-    if not names:
-        return False
-    if _EDITOR.search(names):
+    if not _EDITORS.isdisjoint(names.split()):
         return True
-    if not _NAMED_CODE.search(names):
+    if not _NAMED_CODE.search(names.lower()):
         return False
     lines = layout.children(element)
     return len(lines) > 1 and all(_LINE.search(layout.attribute(line, "class")) for line in lines)
