@@ -13,9 +13,9 @@ from functions.views.ranking import scores
 from functions.views.splitting import Splitter
 from functions.views.tokens import Budget
 
-_CHUNK = Budget(tokens=110)
+_CHUNK = Budget(tokens=70)
 """Small blocks are gathered up to this size."""
-_WHOLE_BLOCK = Budget(tokens=220)
+_WHOLE_BLOCK = Budget(tokens=140)
 """A larger block is ranked piece by piece."""
 _WEAKEST_SHARE = 0.15
 """A chunk that scores less than this share of the best is left out, even when there is room."""
