@@ -3,7 +3,6 @@
 import logging
 import signal
 import socket
-from importlib import import_module
 
 import uvicorn
 
@@ -12,21 +11,18 @@ from functions.model.errors import ConfigError
 from functions.server.access import access_of
 from functions.server.app import create_app
 from functions.server.logs import configure_logs
+from functions.server.warming import warm_up
 from functions.server.worker import worker_routes
 from functions.workflow.fetcher import Fetcher
 
 logger = logging.getLogger(__name__)
-
-# Loaded on first use, these would stall the event loop under the first callers.
-_PRELOADED = ("functions.conversion", "functions.handlers.fetch", "functions.server.mcp_server")
 
 
 async def serve(config: Config, as_worker: bool) -> None:
     """Raises `ConfigError` if it cannot or must not listen where it is told to."""
     access, limits = access_of(config.server), config.server
     configure_logs()
-    for module in _PRELOADED:
-        import_module(module)
+    warm_up()
     async with Fetcher(config) as fetcher:
         settings = uvicorn.Config(
             create_app(fetcher, access, worker_routes(fetcher.runtime) if as_worker else ()),
@@ -52,6 +48,7 @@ def _listen(server: ServerConfig) -> socket.socket:
         family = socket.AF_INET6 if ":" in server.host else socket.AF_INET
         listening = socket.create_server((server.host, server.port), family=family)
     except OSError as error:
-        raise ConfigError(f"Cannot listen on {server.host} port {server.port}: {error.strerror}.") from None
+        reason = str(error.strerror).partition(" (while")[0]
+        raise ConfigError(f"Cannot listen on {server.host} port {server.port}: {reason}.") from None
     listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each answer waits 40 ms for an ACK
     return listening

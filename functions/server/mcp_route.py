@@ -1,22 +1,64 @@
-"""`/mcp`: streamable HTTP with no sessions, so that a restart, or another instance, costs a client nothing."""
+"""`/mcp`: streamable HTTP with no stored sessions, so that a restart, or another instance, costs a client nothing.
 
+Clients of the 2025 protocols cancel a call with a message of its own. They get a session id only so that such a
+message can be matched to their call, and to nobody else's.
+"""
+
+import asyncio
+import os
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from starlette.types import Receive, Scope, Send
+from starlette.datastructures import MutableHeaders
+from starlette.requests import Request
+from starlette.responses import JSONResponse
+from starlette.types import Message, Receive, Scope, Send
 
 from functions.server.capacity import Capacity
+from functions.server.replies import json_of
 from functions.server.service import Service
 
 if TYPE_CHECKING:
     from mcp.server import Server
 
+_SESSION = "mcp-session-id"
+_CANCELLED = {"code": -32800, "message": "The request was cancelled."}
+
 
 class McpRoute:
     def __init__(self, service: Service, capacity: Capacity) -> None:
         self._service, self._capacity = service, capacity
+        self._calls: dict[tuple[str | None, str], asyncio.Timeout] = {}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request = Request(scope, receive)
+        message, session = _fields(await json_of(request)), request.headers.get(_SESSION)
+        if session and message.get("method") == "notifications/cancelled":
+            self._cancel(session, _fields(message.get("params")).get("requestId"))
+        unread = [{"type": "http.request", "body": await request.body()}]
+
+        async def receive_again() -> Message:
+            return unread.pop() if unread else await receive()
+
+        async def send_with_session(answer: Message) -> None:
+            if message.get("method") == "initialize" and answer["type"] == "http.response.start":
+                MutableHeaders(scope=answer)[_SESSION] = os.urandom(16).hex()
+            await send(answer)
+
+        key = session, repr(message.get("id"))
+        try:
+            async with asyncio.timeout(None) as self._calls[key]:
+                await self._handle(scope, receive_again, send_with_session)
+        except TimeoutError:
+            await JSONResponse({"jsonrpc": "2.0", "id": message.get("id"), "error": _CANCELLED})(scope, receive, send)
+        finally:
+            self._calls.pop(key, None)
+
+    def _cancel(self, session: str, request_id: object) -> None:
+        if call := self._calls.pop((session, repr(request_id)), None):
+            call.reschedule(0)
+
+    async def _handle(self, scope: Scope, receive: Receive, send: Send) -> None:
         from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
         # One for each request: its tasks then end with the request, and Lambda needs no lifespan.
@@ -31,3 +73,7 @@ class McpRoute:
         from functions.server.mcp_tool import FetchTool
 
         return mcp_server(FetchTool(self._service, self._service.config.server.request_timeout_ms).call)
+
+
+def _fields(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}

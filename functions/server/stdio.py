@@ -1,5 +1,6 @@
 """The `web-fetch-mcp` command."""
 
+import signal
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
@@ -14,6 +15,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _run(options: Namespace) -> None:
     import asyncio
 
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # the SDK's read of standard input cannot be interrupted
     asyncio.run(_serve(options))
 
 
@@ -24,10 +26,13 @@ async def _serve(options: Namespace) -> None:
     from functions.server.logs import configure_logs
     from functions.server.mcp_server import mcp_server
     from functions.server.mcp_tool import FetchTool
+    from functions.server.warming import warm_up
     from functions.workflow.fetcher import Fetcher
 
+    config = config_of(options)
     configure_logs()
-    async with Fetcher(config_of(options)) as fetcher, stdio_server() as (incoming, outgoing):
+    warm_up()
+    async with Fetcher(config) as fetcher, stdio_server() as (incoming, outgoing):
         server = mcp_server(FetchTool(fetcher).call)
         await server.run(incoming, outgoing, server.create_initialization_options())
 

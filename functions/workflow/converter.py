@@ -6,6 +6,7 @@ import pickle
 import subprocess
 import sys
 import threading
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import IO, cast
@@ -31,12 +32,14 @@ class _Job:
 
 class Converter:
     def __init__(self) -> None:
-        self.cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        self.processes = min(cores, _MAX_PROCESSES)
         self._threads = ThreadPool(_THREADS, "web-fetch-convert")
         # Each of these threads drives one process and sleeps while it works.
-        self._drivers = ThreadPool(min(self.cores, _MAX_PROCESSES), "web-fetch-worker")
+        self._drivers = ThreadPool(self.processes, "web-fetch-worker")
         self._workers: dict[int, _Worker] = {}
         self._closed = False
+        self._under_way = Counter[str]()
         frozen = getattr(sys, "frozen", False) or not sys.executable
         self._use_processes = not frozen and "AWS_LAMBDA_FUNCTION_NAME" not in os.environ
 
@@ -56,9 +59,17 @@ class Converter:
             raise
 
     async def by_weight(self, source: Source, options: Options) -> Document:
-        """On a thread, a heavy page would hold the GIL against the event loop, and could not be stopped."""
-        heavy = len(source.body) > _HEAVY_BYTES or source.body[:4] in _PACKED
-        return await (self.in_process if heavy else self.in_thread)(source, options)
+        """On threads, a heavy page or many light ones would hold the GIL against the event loop.
+
+        A light page still takes a thread when it is alone, which is quickest, or when heavy ones hold every process.
+        """
+        weight = "heavy" if len(source.body) > _HEAVY_BYTES or source.body[:4] in _PACKED else "light"
+        apart = weight == "heavy" or (self._under_way["light"] and self._under_way["heavy"] < self.processes)
+        self._under_way[weight] += 1
+        try:
+            return await (self.in_process if apart else self.in_thread)(source, options)
+        finally:
+            self._under_way[weight] -= 1
 
     def close(self) -> None:
         self._closed = True

@@ -61,7 +61,7 @@ class Fetcher:
         async def fetch(request: Request, leave_host: Callable[[], None]) -> FetchResult:
             async def convert(source: Source, options: Options) -> Document:
                 leave_host()
-                large = batch.items_read >= _LARGE_BATCH and self._converter.cores > 1
+                large = batch.items_read >= _LARGE_BATCH and self._converter.processes > 1
                 return await (self._converter.in_process if large else self._converter.in_thread)(source, options)
 
             return await self._fetch(request, new_trace_id(), convert)

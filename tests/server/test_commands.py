@@ -8,7 +8,7 @@ from pathlib import Path
 import httpx2
 import pytest
 
-from functions.server import main, stdio
+from functions.server import main
 from tests.support.origin import article
 
 EVENTS = Path(__file__).parents[2] / "events"
@@ -28,8 +28,9 @@ def test_a_bad_setting_is_status_64_and_names_its_cause(flags, cause, capsys):
     assert main.main(flags) == 64 and cause in capsys.readouterr().err
 
 
-def test_the_mcp_command_writes_nothing_but_protocol_to_stdout(capsys):
-    assert stdio.main(["--only-host", "a b"]) == 64 and capsys.readouterr().out == ""
+def test_the_mcp_command_keeps_its_errors_off_stdout():
+    done = subprocess.run([sys.executable, "-m", "functions.server.stdio", "--only-host", "a b"], capture_output=True)
+    assert (done.returncode, done.stdout) == (64, b"") and b"is not a host" in done.stderr
 
 
 async def test_shutdown_finishes_what_is_in_flight_and_logs_hold_the_trace_but_no_secret(command, origin):

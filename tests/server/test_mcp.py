@@ -68,8 +68,9 @@ async def test_the_official_client_pages_to_the_end_and_meets_errors(target, mod
         assert is_error and (answer["status"], answer["status_code"]) == ("ERROR | error:http_error", 404)
 
 
-async def test_cancelling_a_call_stops_its_fetch(target, origin, endless):
-    async with Client(target) as client:
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+async def test_cancelling_a_call_stops_its_fetch(target, mode, origin, endless):
+    async with Client(target, mode=mode) as client:
         waiting = asyncio.create_task(ask(client, url=endless.url))
         await endless.asked()
         waiting.cancel()
