@@ -1,0 +1,168 @@
+"""Measures the servers on loopback: python -m benchmarks.server {hits,stall,load,mcp} CORPUS_FOLDER"""
+
+import argparse
+import asyncio
+import json
+import os
+import sys
+import threading
+import time
+from collections import Counter
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
+from contextlib import asynccontextmanager, suppress
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from itertools import count, islice
+from pathlib import Path
+from statistics import median, quantiles
+from tempfile import TemporaryDirectory
+
+import httpx2
+import psutil
+from mcp import Client, StdioServerParameters
+
+from training.corpus import read_pages
+
+_PAGES, _PAGE_BYTES = 10, range(190_000, 210_000)
+_CLIENTS = 64
+
+
+class _Files(SimpleHTTPRequestHandler):
+    def log_message(self, *_: object) -> None:
+        pass
+
+
+class _Origin(ThreadingHTTPServer):
+    request_queue_size = 256
+
+
+class Bench:
+    """Serves real pages of about 200 KB from `folder`, and starts the servers that fetch them."""
+
+    def __init__(self, corpus: Path, folder: Path) -> None:
+        self.folder = folder
+        origin = _Origin(("127.0.0.1", 0), partial(_Files, directory=folder))
+        threading.Thread(target=origin.serve_forever, daemon=True).start()
+        self._base = f"http://127.0.0.1:{origin.server_port}"
+        bodies = (page["html"].encode() for page in read_pages(corpus, ["wcxb"]))
+        sized = islice((body for body in bodies if len(body) in _PAGE_BYTES), _PAGES)
+        self.urls = [self.publish(f"{number}.html", body) for number, body in enumerate(sized)]
+
+    def publish(self, name: str, body: bytes) -> str:
+        (self.folder / name).write_bytes(body)
+        return f"{self._base}/{name}"
+
+    def command(self, module: str, cache: bool) -> list[str]:
+        config = self.folder / "config.toml"
+        settings = {"cache_dir": str(self.folder / "cache"), "prefer_cache": cache, "render_mode": "http"}
+        config.write_text("[request_defaults]\n" + "".join(f"{k} = {json.dumps(v)}\n" for k, v in settings.items()))
+        return ["-m", f"functions.server.{module}", "--config", str(config), "--only-host", "127.0.0.1"]
+
+    @asynccontextmanager
+    async def server(self) -> AsyncIterator[tuple[httpx2.AsyncClient, psutil.Process]]:
+        line, environment = self.command("main", cache=True), {**os.environ, "WEB_FETCH_SERVER_LOG_JSON": "1"}
+        process = await asyncio.create_subprocess_exec(
+            sys.executable, *line, "--port", "0", stderr=asyncio.subprocess.PIPE, env=environment
+        )
+        assert process.stderr
+        url, logs = json.loads(await process.stderr.readline())["url"], asyncio.create_task(process.stderr.read())
+        limits = httpx2.Limits(max_keepalive_connections=_CLIENTS)
+        try:
+            async with httpx2.AsyncClient(base_url=url, timeout=60, limits=limits) as api:
+                for page in self.urls:
+                    await api.post("/fetch", json={"url": page})
+                yield api, psutil.Process(process.pid)
+        finally:
+            process.terminate()
+            await asyncio.gather(process.wait(), logs)
+
+
+async def _ms(work: Awaitable[object]) -> float:
+    started = time.perf_counter()
+    await work
+    return (time.perf_counter() - started) * 1000
+
+
+def _cpu_ms(*processes: psutil.Process) -> float:
+    return 1000.0 * sum(sum(process.cpu_times()[:2]) for process in processes)
+
+
+def _spread(times: list[float]) -> str:
+    return f"median {median(times):.1f} ms, p95 {quantiles(times, n=20)[-1]:.1f} ms, worst {max(times):.0f} ms"
+
+
+async def hits(bench: Bench) -> None:
+    async with bench.server() as (api, process):
+        before = _cpu_ms(process)
+        times = [await _ms(api.post("/fetch", json={"url": url})) for url in bench.urls * 100]
+        print(f"cache hits: {_spread(times)}; server CPU {(_cpu_ms(process) - before) / len(times):.1f} ms each")
+
+
+async def stall(bench: Bench) -> None:
+    page = b"".join(b"<p>Boat %d leaves on the <b>early</b> tide, as do the others.</p>" % n for n in range(80_000))
+    async with bench.server() as (api, _):
+        heavy = asyncio.create_task(api.post("/fetch", json={"url": bench.publish("heavy.html", page)}))
+        times = []
+        while not heavy.done():
+            times.append(await _ms(api.post("/fetch", json={"url": bench.urls[0]})))
+            await asyncio.sleep(0.01)
+        print(f"cache hits beside a {len(page) / 1e6:.0f} MB page ({heavy.result().status_code}): {_spread(times)}")
+
+
+async def load(bench: Bench, seconds: int) -> None:
+    """One request in four is for a URL that the cache has not seen."""
+    statuses, numbers, memory = Counter[tuple[int, str]](), count(), []
+
+    async def client(api: httpx2.AsyncClient) -> None:
+        for number in numbers:
+            url = bench.urls[number // 4 % len(bench.urls)] + ("" if number % 4 else f"?{number}")
+            response = await api.post("/fetch", json={"url": url})
+            statuses[response.status_code, response.json()["status"]] += 1
+
+    async with bench.server() as (api, process):
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds + 0.5), asyncio.TaskGroup() as clients:
+                for _ in range(_CLIENTS):
+                    clients.create_task(client(api))
+                for _ in range(6):
+                    await asyncio.sleep(seconds / 6)
+                    memory.append(sum(each.memory_info().rss for each in [process, *process.children()]) // 2**20)
+    print(f"{_CLIENTS} clients for {seconds} s: {dict(statuses)}; MiB as time passes: {memory}")
+
+
+async def mcp(bench: Bench, peer: str) -> None:
+    """Both return the whole page, and the calls alternate."""
+    ours = StdioServerParameters(command=sys.executable, args=bench.command("stdio", cache=False))
+    async with Client(ours) as first, Client(StdioServerParameters(command=peer)) as second:
+        calls = {"web-fetch": (first, {"max_tokens": 10**6}), "peer": (second, {})}
+        times: dict[str, list[float]] = {name: [] for name in calls}
+        urls = []
+        for url in bench.urls:
+            answers = [await client.call_tool("fetch", {"url": url, **more}) for client, more in calls.values()]
+            urls += [] if any(answer.is_error for answer in answers) else [url]
+        print(f"both read {len(urls)} of {len(bench.urls)} pages")
+        before = {child: _cpu_ms(child) for child in psutil.Process().children()}
+        for url in urls * 5:
+            for name, (client, arguments) in calls.items():
+                times[name].append(await _ms(client.call_tool("fetch", {"url": url, **arguments})))
+        for name, child in zip(calls, sorted(before, key=psutil.Process.create_time), strict=True):
+            print(f"{name}: {_spread(times[name])}; CPU {(_cpu_ms(child) - before[child]) / len(times[name]):.1f} ms")
+    print(f"peer / web-fetch at the median: {median(times['peer']) / median(times['web-fetch']):.1f}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("measure", choices=("hits", "stall", "load", "mcp"))
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("--peer", default="fetch-guard", help="the command of the MCP server to compare with")
+    parser.add_argument("--seconds", type=int, default=60, help="how long the load lasts")
+    args = parser.parse_args()
+    with TemporaryDirectory() as folder:
+        bench = Bench(args.corpus, Path(folder))
+        alone: dict[str, Callable[[Bench], Coroutine[None, None, None]]]
+        alone = {"hits": hits, "stall": stall, "load": partial(load, seconds=args.seconds)}
+        asyncio.run(mcp(bench, args.peer) if args.measure == "mcp" else alone[args.measure](bench))
+
+
+if __name__ == "__main__":
+    main()
