@@ -36,15 +36,18 @@ class Listings:
         met, files, pages = set(queue), 0, 0
         while queue:
             if files >= MAX_SITEMAPS or pages >= MAX_PAGES or self._faults >= _MAX_FAULTS:
-                self._warn(f"{len(queue):,} sitemaps were left unread, after {files} files with {pages:,} URLs.")
+                self._warn(f"Reading sitemaps stopped after {files} files and {pages:,} URLs; {len(queue):,} unread.")
                 return
             files, url = files + 1, queue.popleft()
-            if not (file := await self._read(url, expected=url not in usual or url in announced)):
+            expected = url not in usual or url in announced  # a site that has none may answer with any page
+            if not (file := await self._read(url, expected=expected)):
                 continue
             if re.search(r"<(?:rss|feed|rdf:RDF)\b", file.text[:2000]):
                 yield await _feed_pages(file)
                 continue
             sitemap = await asyncio.to_thread(read_sitemap, file.text, file.page.final_url)
+            if expected and not (sitemap.pages or sitemap.sitemaps):
+                self._note_fault(url, "It lists no URLs.")
             if sitemap.cut:
                 self._warn(f"Only the first {MAX_ENTRIES:,} entries of {one_line(url)} were read.")
             if url in sitemap.sitemaps:
@@ -83,9 +86,12 @@ class Listings:
         except FetchError as error:
             fault = str(error) if expected or error.info != DISALLOWED else None
         if fault:
-            self._faults += 1
-            self._warn(f"{one_line(url)} was not read. {fault}")
+            self._note_fault(url, fault)
         return None
+
+    def _note_fault(self, url: str, fault: str) -> None:
+        self._faults += 1
+        self._warn(f"{one_line(url)} was not used. {fault}")
 
 
 async def _feed_pages(file: File) -> list[SitePage]:

@@ -48,7 +48,7 @@ def read_sitemap(text: str, url: str) -> Sitemap:
     if text.lstrip().startswith("<"):
         entries = _entries(text)
     else:
-        lines = islice(re.finditer(r"(?im)^[ \t]*+(https?://[^\r\n]+)", text), MAX_ENTRIES + 1)
+        lines = islice(re.finditer(r"(?i)(?<![^\r\n])[ \t]*+(https?://[^\r\n]+)", text), MAX_ENTRIES + 1)
         entries = [{"kind": "url", "loc": line[1]} for line in lines]
     sitemap = Sitemap(cut=len(entries) > MAX_ENTRIES)
     for entry in entries[:MAX_ENTRIES]:

@@ -68,4 +68,4 @@ def test_sitemaps_as_sites_write_them():
         ("https://s.test/a?x=1&y=2", None),
         ("https://s.test/b?x=1&y=2&copy=3", "B & C"),
     ]
-    assert len(sitemaps.read_sitemap("https://s.test/a\r\n\r\n https://s.test/b", "https://s.test/").pages) == 2
+    assert len(sitemaps.read_sitemap("https://s.test/a\r\r https://s.test/b", "https://s.test/").pages) == 2
