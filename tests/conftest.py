@@ -9,6 +9,7 @@ from tests.support import offline
 from tests.support.origin import Origin
 
 sys.addaudithook(offline.audit)
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads only fight with the other test processes
 
 _AWS = {
     "AWS_ACCESS_KEY_ID": "testing",

@@ -1,8 +1,11 @@
 """Moves each tab's label to the top of its panel, so that the panels can be read one after another."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+_MAX_LABEL_ELEMENTS = 25
 
 
 def label_tabs(tree: LexborHTMLParser) -> None:
@@ -19,6 +22,13 @@ def label_tabs(tree: LexborHTMLParser) -> None:
             tab.decompose(recursive=False)
 
 
+def _is_label(tab: LexborNode) -> bool:
+    inside = list(islice(tab.traverse(), _MAX_LABEL_ELEMENTS))
+    return len(inside) < _MAX_LABEL_ELEMENTS and not any(
+        node.tag in ("script", "style", "pre", "table") or node.attributes.get("role") == "tabpanel" for node in inside
+    )
+
+
 def _aria_tabs(tree: LexborHTMLParser) -> Iterator[tuple[LexborNode, LexborNode]]:
     tabs: list[LexborNode] = []
     by_name: dict[str, LexborNode] = {}
@@ -31,7 +41,7 @@ def _aria_tabs(tree: LexborHTMLParser) -> Iterator[tuple[LexborNode, LexborNode]
             if after_panel:
                 tabs = []
                 in_order, after_panel = iter(tabs), False
-            if node.css_first("script, style, pre, table, [role=tabpanel]") is None:  # else it is more than a label
+            if _is_label(node):
                 tabs.append(node)
                 names = (own.get("id"), own.get("aria-controls"), (own.get("href") or "").partition("#")[2])
                 by_name |= {name: node for name in names if name}

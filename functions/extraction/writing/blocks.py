@@ -14,6 +14,7 @@ from functions.markdown.blocks import Inline
 from functions.model.document import Block
 from functions.safety.unicode import clean
 
+_MAX_TOKEN_NESTING = 6
 _MAX_ANCHORS = 50
 _MAX_ANCHOR_LENGTH = 200
 
@@ -93,8 +94,11 @@ class BlockWriter:
         element = layout.owners[layout.starts[run]]
         if not layout.styles[element] & CODE:
             return 0
-        while layout.styles[layout.parents[element]] & CODE:
-            element = layout.parents[element]
+        for _ in range(_MAX_TOKEN_NESTING):
+            if layout.styles[layout.parents[element]] & CODE:
+                element = layout.parents[element]
+        if len(layout.runs_in(element)) > 1:
+            return 0
         text = "".join(layout.pieces[layout.first_pieces[element] : layout.end_pieces[element]]).strip()
         return element if "\n" in text and " ".join(text.split()) == layout.texts[run] else 0
 
