@@ -3,7 +3,7 @@
 from selectolax.lexbor import LexborHTMLParser
 
 from functions.extraction.visibility.composition import compose
-from functions.extraction.visibility.judgement import Hidden, Judge
+from functions.extraction.visibility.judgement import Hidden, find_hidden
 from functions.extraction.visibility.unshown import markup_texts, readings, settle_noscripts
 from functions.model.document import Removed
 
@@ -21,12 +21,12 @@ def remove_hidden(tree: LexborHTMLParser, removed: Removed, *, rendered: bool, f
     if tree.root is None:
         return
     texts = markup_texts(tree.root.parent or tree.root)
-    hidden = Judge(tree, rendered=rendered).hidden(fragment=fragment)
+    hidden = find_hidden(tree, rendered=rendered, fragment=fragment)
     gone = {entry.element.node.mem_id for entry in hidden if not entry.parts}
     unused, unwrapped = settle_noscripts(tree, gone, may_unwrap=not (rendered or fragment))
     if unwrapped:
         texts += markup_texts(tree.root)
-        hidden = Judge(tree, rendered=rendered).hidden(fragment=False)
+        hidden = find_hidden(tree, rendered=rendered, fragment=False)
     for entry in hidden:
         lost = _remove(entry)
         texts += lost

@@ -18,6 +18,7 @@ _FAR_LEFT, _FAR_RIGHT, _FAR_UP, _FAR_DOWN = 900, 2000, 500, 9000
 """Nothing is laid out, so only a shift that no ordinary box could survive counts."""
 _INLINE_TAGS = {"span", "a", "b", "i", "em", "strong", "small", "label", "font", "u", "code", "sup", "sub"}
 _TABLE_TAGS = {"table", "tbody", "thead", "tfoot", "tr", "td", "th"}
+_TRANSFORMS = frozenset(("transform", "translate", "scale", "rotate", "zoom"))
 _COLOUR_STOP = re.compile(r"#\w+|[a-z]+\([^()]*\)|\b[a-z]+\b(?![-(])")
 
 
@@ -35,7 +36,8 @@ def concealment(style: Style, tag: str) -> Concealment | None:
         return "undisplayed"
     if _is_clipped(style, positioned):
         return "clipped"
-    scale, across, down = transformation(style) if boxed else (1.0, 0.0, 0.0)
+    moved = boxed and not _TRANSFORMS.isdisjoint(style)
+    scale, across, down = transformation(style) if moved else (1.0, 0.0, 0.0)
     if _is_offscreen(style, across, down, boxed):
         return "offscreen"
     if boxed and (positioned or not display.startswith("table")) and _is_collapsed(style):
@@ -47,7 +49,7 @@ def concealment(style: Style, tag: str) -> Concealment | None:
 
 def opacity(style: Style) -> float:
     value = _number(style.get("opacity", ""), 1, 1)
-    for name, argument in map(call, split(style.get("filter", ""))):
+    for name, argument in map(call, split(style["filter"])) if "filter" in style else ():
         if name == "opacity":
             value *= _number(argument, 1, 1)
         elif name == "blur" and _number(argument) >= 20:
@@ -129,6 +131,8 @@ def is_indented_away(style: Style) -> bool:
 
 
 def _is_collapsed(style: Style) -> bool:
+    if "overflow-x" not in style and "overflow-y" not in style and "contain" not in style:
+        return False
     overflows = [style.get(name, "visible") for name in ("overflow-x", "overflow-y")]
     contained = any(word in style.get("contain", "") for word in ("paint", "strict", "content"))
     scrolls = any(overflow not in ("visible", "clip") for overflow in overflows)
@@ -173,6 +177,8 @@ def _is_cut_out(style: Style) -> bool:
 
 
 def _is_masked(style: Style) -> bool:
-    name, inside = call(style.get("mask-image", ""))
+    if "mask-image" not in style:
+        return False
+    name, inside = call(style["mask-image"])
     stops = list(filter(None, map(colour, _COLOUR_STOP.findall(inside)))) if name.endswith("gradient") else []
     return len(stops) > 1 and all(stop[3] <= FAINTEST for stop in stops)

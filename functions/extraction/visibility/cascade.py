@@ -1,20 +1,14 @@
 """The cascade, worked out for one element at a time."""
 
-import re
-from collections import defaultdict
-from dataclasses import dataclass, field
-from functools import lru_cache
-
 from functions.extraction.visibility.declarations import INHERITING, Style, longhands, parse, topic_pattern
 from functions.extraction.visibility.elements import Element, Page, signature
 from functions.extraction.visibility.selectors import Selector
-from functions.extraction.visibility.sheets import Rule, Sheet, as_body, names_in, outline
-from functions.extraction.visibility.syntax import ESCAPE, closing, split, unescape, without_comments
+from functions.extraction.visibility.sheets import Rule, Sheet, as_body
+from functions.extraction.visibility.syntax import closing, split, without_comments
 
 UNDISPLAYED_TAGS = ("dialog", "datalist", "noembed", "noframes", "rp")
 
-_COMBINATOR = re.compile(r"[\s>+~]")
-_TAG = re.compile(r"[-\w]++(?!\\)")
+_PRESENTATIONAL_TAGS = ("font", "body", "table", "tr", "td", "th", "tbody", "thead", "marquee")
 _CROWD = 200
 """With more rules than this for one key, each finds its own elements rather than every element trying them all."""
 _MOST_SUBSTITUTIONS, _LONGEST_VALUE = 32, 4096
@@ -22,13 +16,9 @@ _INHERITED = ("color", "font-size", "visibility", "text-fill-color", "text-inden
 
 
 _Entry = tuple[int, str, Rule]
-"""A selector with its signature and its rule."""
-
-
-@dataclass(slots=True)
-class _Bucket:
-    shared: list[_Entry] = field(default_factory=list)
-    by_node: dict[int, list[_Entry]] | None = None
+"""A selector with the signature of the names that it needs, and its rule."""
+_Bucket = tuple[list[_Entry], dict[int, list[_Entry]]]
+"""The entries to try on every element with a key, and those for particular nodes."""
 
 
 class Cascade:
@@ -38,8 +28,9 @@ class Cascade:
         self._page = page
         self._sheet = sheet
         self._selectors: dict[str, Selector] = {}
-        self._indexes: dict[str, dict[str, _Bucket]] = {}
+        self._buckets: dict[tuple[str, str], _Bucket] = {}
         self._merged: dict[tuple[object, ...], Style] = {}
+        self._alike: dict[tuple[str, ...], Style] = {}
         self._styles: dict[tuple[Element, str], Style] = {}
         self._resolved: dict[int, Style] = {}
         self._variables: dict[str, dict[Element, str | None]] = {}
@@ -83,10 +74,28 @@ class Cascade:
 
     def _declarations(self, element: Element, topic: str) -> Style:
         """Elements that match the same rules share one answer."""
-        index, lacking, matched = self._index(topic), ~element.names, []
-        for key in element.keys & index.keys():
-            for names, text, rule in self._entries(index[key], element):
-                if not names & lacking and (selector := self.selector(text)).matches(element):
+        likeness = (
+            topic,
+            element.tag,
+            element.get("class"),
+            element.get("id"),
+            element.get("style"),
+            *element.attributes,
+        )
+        if likeness in self._alike:
+            return self._alike[likeness]
+        filed, buckets, matched = self._sheet.filed, self._buckets, []
+        by_name_alone = element.tag not in _PRESENTATIONAL_TAGS and "hidden" not in element.attributes
+        for key in element.keys & filed.keys():
+            entries, by_node = buckets.get((topic, key)) or self._bucket(topic, key)
+            if by_node:
+                by_name_alone = False
+                entries = entries + by_node.get(element.node.mem_id, [])
+            if entries:
+                self._page.spend(len(entries))
+            for names, text, rule in entries:
+                by_name_alone = by_name_alone and text.rstrip() == key
+                if not (names and names & ~element.names) and (selector := self.selector(text)).matches(element):
                     matched.append((rule.layer, selector.specificity, rule.order))
         matched.sort()
         inline, defaults = element.get("style"), _defaults(element)
@@ -102,32 +111,26 @@ class Cascade:
             for _, (_, important) in sorted(blocks, key=lambda block: block[0], reverse=True):
                 declared |= important
             declared |= own[1]
+        if by_name_alone:
+            self._alike[likeness] = self._merged[case]
         return self._merged[case]
 
-    def _index(self, topic: str) -> dict[str, _Bucket]:
-        if topic not in self._indexes:
-            index = self._indexes[topic] = defaultdict(_Bucket)
-            mentions = topic_pattern(topic).search
-            for rule in self._sheet.rules:
-                if mentions(rule.body):
-                    for text in rule.selectors:
-                        key, names = _filing(text)
-                        index[key].shared.append((names, text, rule))
-        return self._indexes[topic]
-
-    def _entries(self, bucket: _Bucket, element: Element) -> list[_Entry]:
-        if bucket.by_node is None:
-            bucket.by_node = {}
-            if len(bucket.shared) > _CROWD:
-                entries, bucket.shared = bucket.shared, []
-                for entry in entries:
-                    if (selector := self.selector(entry[1])).is_narrow:
-                        for node in selector.reach():
-                            bucket.by_node.setdefault(node.mem_id, []).append(entry)
-                    else:
-                        bucket.shared.append(entry)
-        self._page.spend(len(bucket.shared))
-        return bucket.shared + bucket.by_node.get(element.node.mem_id, []) if bucket.by_node else bucket.shared
+    def _bucket(self, topic: str, key: str) -> _Bucket:
+        mentions = topic_pattern(topic).search
+        entries = [
+            (signature(names) if len(names) > 1 or key not in names else 0, text, rule)
+            for text, rule in self._sheet.filed[key]
+            if mentions(rule.body) and (names := self._sheet.needs(text)) is not None
+        ]
+        bucket: _Bucket = [], {}
+        shared, by_node = self._buckets[topic, key] = bucket
+        for entry in entries:
+            if len(entries) > _CROWD and (selector := self.selector(entry[1])).is_narrow:
+                for node in selector.reach():
+                    by_node.setdefault(node.mem_id, []).append(entry)
+            else:
+                shared.append(entry)
+        return bucket
 
     def _substitute(self, value: str, element: Element) -> str:
         """The value without its `var()`s, or nothing if one is undefined or circular."""
@@ -178,21 +181,6 @@ def inline_body(attribute: str) -> str:
     return as_body(without_comments(attribute) if "/*" in attribute else attribute)
 
 
-@lru_cache(maxsize=1024)
-def _filing(selector: str) -> tuple[str, int]:
-    """A key that every element it matches has, and the signature of the names that it or its ancestors must have."""
-    bare = outline(selector).strip()
-    if "\\" in bare:
-        bare = re.sub(ESCAPE, lambda match: f"\\{ord(unescape(match[0])[0]):06x}", bare)
-    subject = _COMBINATOR.split(bare)[-1]
-    own = names_in(subject)
-    names = signature(own if "+" in bare or "~" in bare else names_in(bare))
-    if own:
-        return min(own), names
-    tag = _TAG.match(subject)
-    return tag[0].lower() if tag else "html" if subject.startswith(":root") else "*", names
-
-
 def _defaults(element: Element) -> Style:
     """What a browser's own stylesheet and the presentational attributes say."""
     attributes, tag = element.attributes, element.tag
@@ -206,7 +194,7 @@ def _defaults(element: Element) -> Style:
         style["color"] = "#00e"
     elif tag in ("button", "mark"):
         style |= {"color": "black", "background-color": "#ff0" if tag == "mark" else "#efefef"}
-    elif tag in ("font", "body", "table", "tr", "td", "th", "tbody", "thead", "marquee"):
+    elif tag in _PRESENTATIONAL_TAGS:
         if tag in ("font", "body"):
             style |= _legacy_colour("color", element.get("color" if tag == "font" else "text"))
         if tag != "font":

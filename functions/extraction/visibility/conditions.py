@@ -32,6 +32,7 @@ _SETTINGS = {
 }
 _COMPARE = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq}
 _COMPARISON = re.compile(r"([<>]=?|=)")
+_ONE_WIDTH = re.compile(r" ?(?:(?:only )?screen and )?\((min|max)-width: ?([0-9]{1,5})px\)\s*")
 _PREFIXES = re.compile(r"-webkit-|device-|any-")
 _INNERMOST = re.compile(r"(?<![-\w])([-\w]*+)\(([^()]*+)\)")
 _FOREIGN = re.compile(r"-(?:moz|ms|o|apple)-|-webkit-(?:touch-callout|overflow-scrolling|hyphens)|hanging-punctuation")
@@ -47,6 +48,8 @@ _DEEPEST = 16
 
 @lru_cache(maxsize=256)
 def media_matches(queries: str) -> bool:
+    if usual := _ONE_WIDTH.fullmatch(queries):
+        return int(usual[2]) <= WIDTH if usual[1] == "min" else int(usual[2]) >= WIDTH
     return not queries.strip() or any(map(_logic, _reduce(queries.lower(), _feature).split(",")))
 
 

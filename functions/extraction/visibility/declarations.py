@@ -38,6 +38,7 @@ _DISPLAY = re.compile(
 )
 
 
+FADE_TOPIC = "display|visib|opacity|filter|mask|clip-|anim"
 BOX_TOPIC = (
     "display|visib|content-|position|opacity|overflow|top|right|bottom|left|inset|margin|padding|width|height|m[ia][nx]-"
     "|inline-|block-|transform|translate|scale|rotate|zoom|filter|clip|mask|anim|contain|float|backface"

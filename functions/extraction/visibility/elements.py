@@ -1,8 +1,9 @@
 """An index of a page's elements, and a view of each that is built only when something asks about it."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import cached_property
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -13,8 +14,8 @@ PLAIN_NAME = re.compile(r"[a-z][-\w]*+", re.ASCII)
 
 _TESTS_PER_PAGE, _TESTS_PER_ELEMENT = 500_000, 50
 """A large real page needs some thousands of selector tests, but rules × elements has no bound of its own."""
-_EVERYWHERE = ("@class", "@id", "@style", "@href")
 _SCAN_STEPS_PER_TEST = 20
+_FRAMES = {"nav": True, "header": True, "footer": True, "main": False, "article": False}
 
 
 def signature(keys: Iterable[str]) -> int:
@@ -25,27 +26,45 @@ def signature(keys: Iterable[str]) -> int:
     return bits
 
 
-@lru_cache(maxsize=512)
-def _keys(tag: str, classes: str | None, name: str | None, attributes: tuple[str, ...]) -> tuple[set[str], int]:
-    keys = {"*", tag, *["." + word for word in (classes or "").split()], *["@" + word for word in attributes]}
-    if name:
-        keys.add("#" + name)
-    return keys, signature(keys)
-
-
 class Element:
-    __slots__ = ("attributes", "depth", "keys", "names", "node", "parent", "tag")
+    __slots__ = ("_keys", "_names", "attributes", "depth", "in_frame", "node", "parent", "tag")
 
     def __init__(self, node: LexborNode, parent: "Element | None") -> None:
         self.node = node
         self.parent = parent
         self.depth: int = parent.depth + 1 if parent else 0
-        self.tag = node.tag or ""
-        self.attributes = attributes = node.attributes
-        self.keys, names = _keys(self.tag, attributes.get("class"), attributes.get("id"), tuple(attributes))
+        self.tag = tag = node.tag or ""
+        self.in_frame: bool = _FRAMES.get(tag, parent is not None and parent.in_frame)
+        """Whether it is in the site's navigation, header or footer."""
+        self.attributes = node.attributes
+        self._keys: set[str] | None = None
+        self._names = 0
+
+    @property
+    def keys(self) -> set[str]:
         """Its tag, `.classes`, `#id` and `@attributes`."""
-        self.names: int = names | parent.names if parent else names
+        if self._keys is None:
+            self._keys = keys = {"*", self.tag}
+            for name, value in self.attributes.items():
+                keys.add("@" + name)
+                if name == "class" and value:
+                    keys.update(("." + " .".join(value.split())).split())
+                elif name == "id" and value:
+                    keys.add("#" + value)
+        return self._keys
+
+    @property
+    def names(self) -> int:
         """The `signature` of its own and its ancestors' keys."""
+        missing = []
+        element: Element | None = self
+        while element and not element._names:
+            missing.append(element)
+            element = element.parent
+        names = element._names if element else 0
+        for element in reversed(missing):
+            names = element._names = names | signature(element.keys)
+        return names
 
     def get(self, attribute: str) -> str:
         return self.attributes.get(attribute) or ""
@@ -64,6 +83,8 @@ class Element:
 
 
 class Page:
+    """Each index is built on first use."""
+
     def __init__(self, tree: LexborHTMLParser) -> None:
         self.tree = tree
         self._elements: dict[int, Element] = {}
@@ -71,30 +92,29 @@ class Page:
         self._work = 0
         self._found: dict[str, list[LexborNode]] = {}
         self._values: dict[str, dict[str, list[LexborNode]]] = {}
-        self.named: dict[str, list[LexborNode]] = {}
+
+    @cached_property
+    def named(self) -> dict[str, list[LexborNode]]:
         """The nodes of each `.class` and `#id`."""
+        named: dict[str, list[LexborNode]] = defaultdict(list)
+        for node in self.find("[id]"):
+            named[f"#{node.id}"].append(node)
         for classes, nodes in self.values("class").items():
             for name in classes.split():
-                self.named.setdefault("." + name, []).extend(nodes)
-        for name, nodes in self.values("id").items():
-            self.named["#" + name] = nodes
-
-    def has(self, key: str) -> bool:
-        if key[0] != "@":
-            return key in self.named
-        return key in _EVERYWHERE or bool(PLAIN_NAME.fullmatch(key, 1) and self.find(f"[{key[1:]}]"))
+                named["." + name] += nodes
+        return dict(named)
 
     def values(self, attribute: str) -> dict[str, list[LexborNode]]:
         """The nodes that have an attribute, by its value."""
         if attribute not in self._values:
-            groups = self._values[attribute] = {}
-            for node in self.tree.css(f"[{attribute}]"):
-                groups.setdefault(node.attrs.get(attribute) or "", []).append(node)
+            groups = self._values[attribute] = defaultdict(list)
+            for node in self.find(f"[{attribute}]"):
+                groups[node.attrs.get(attribute) or ""].append(node)
         return self._values[attribute]
 
     def find(self, query: str) -> list[LexborNode]:
         if query not in self._found:
-            self.spend(len(self.named) // _SCAN_STEPS_PER_TEST)
+            self.spend(len(self._found.get("[class]", ())) // _SCAN_STEPS_PER_TEST)
             self._found[query] = self.tree.css(query)
         return self._found[query]
 
@@ -103,8 +123,8 @@ class Page:
         if element := known.get(node.mem_id):
             return element
         missing = [node]
-        while (parent := missing[-1].parent) and parent.is_element_node and not (element := known.get(parent.mem_id)):
-            missing.append(parent)
+        while (parent := node.parent) and not (element := known.get(parent.mem_id)) and parent.is_element_node:
+            missing.append(node := parent)
         for node in reversed(missing):
             element = known[node.mem_id] = Element(node, element)
         return known[node.mem_id]

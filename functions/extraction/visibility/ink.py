@@ -1,6 +1,8 @@
 """Whether an element's own text can be read, given the size and colours that come down from its ancestors."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
 from functions.extraction.visibility.boxes import FAINTEST, SMALLEST_SCALE, is_indented_away, opacity, transformation
 from functions.extraction.visibility.cascade import Cascade
@@ -58,21 +60,33 @@ class Ink:
             return True
         return _blends(paint) and (paint.sure or self._is_among_prose(element, paint))
 
+    def may_know_ground(self, element: Element) -> bool:
+        """Without the page's stylesheets, a colour is worth working out only beside prose or on an inline ground."""
+        if not self._unseen_styles:
+            return True
+        for other in element.lineage(4):
+            if "background" in other.get("style") or "bgcolor" in other.attributes:
+                return True
+        return any(self._prose_beside(other, lambda near: True) >= _PROSE for other in self._on_one_ground(element))
+
     def _is_among_prose(self, element: Element, paint: _Paint) -> bool:
         """Readable prose beside it, on the same ground, shows that the ground is what we take it for."""
-        for other in element.lineage(4):
-            if other.parent is None or self._may_have_own_ground(other):
-                return False
-            around = self._paint(other.parent)
-            if not _blends(around):
-                beside = [self._page.previous(other), self._page.following(other)]
-                texts = [other.parent.node.text(deep=False)]
-                texts += [
-                    near.node.text() for near in beside if near and near.tag == "p" and not _blends(self._paint(near))
-                ]
-                if around.ground == paint.ground and sum(len(text.strip()) for text in texts) >= _PROSE:
-                    return True
-        return False
+        return any(
+            other.parent
+            and not _blends(around := self._paint(other.parent))
+            and around.ground == paint.ground
+            and self._prose_beside(other, lambda near: not _blends(self._paint(near))) >= _PROSE
+            for other in self._on_one_ground(element)
+        )
+
+    def _on_one_ground(self, element: Element) -> Iterator[Element]:
+        return takewhile(lambda other: not self._may_have_own_ground(other), element.lineage(4))
+
+    def _prose_beside(self, element: Element, counts: Callable[[Element], bool]) -> int:
+        beside = [self._page.previous(element), self._page.following(element)]
+        texts = [near.node.text() for near in beside if near and near.tag == "p" and counts(near)]
+        texts += [element.parent.node.text(deep=False)] if element.parent else []
+        return sum(len(text.strip()) for text in texts)
 
     def _may_have_own_ground(self, element: Element) -> bool:
         return self._unseen_styles and (element.tag == "a" or "background" in element.label or "bg" in element.label)

@@ -2,23 +2,26 @@
 
 from dataclasses import dataclass, field
 from heapq import nlargest
+from operator import itemgetter
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from functions.extraction.visibility.boxes import Concealment, concealment
 from functions.extraction.visibility.cascade import Cascade
 from functions.extraction.visibility.conditions import media_matches
-from functions.extraction.visibility.declarations import BOX_TOPIC
+from functions.extraction.visibility.declarations import BOX_TOPIC, FADE_TOPIC
 from functions.extraction.visibility.elements import Element, Page, is_covered
 from functions.extraction.visibility.ink import Ink
-from functions.extraction.visibility.reveals import Reveals, is_furniture, is_the_content, prose
+from functions.extraction.visibility.reveals import LEAST_CONTENT, Reveals, is_furniture, is_the_content, prose
 from functions.extraction.visibility.sheets import Sheet
-from functions.extraction.visibility.suspects import ARIA, BOX, DISPLAY, INK, find_suspects
+from functions.extraction.visibility.suspects import STYLED_BY_MARKUP, Suspects
+from functions.extraction.visibility.triage import ARIA, BOX, COLOUR, DISPLAY, FADE, INK
 
-_CONVENTIONS = """@layer conventions {
-.hidden,.d-none,.is-hidden{display:none}
-.sr-only,.visually-hidden,.visuallyhidden,.screen-reader-text,.screen-reader-only{clip-path:inset(50%)}}"""
-"""What a stylesheet that we do not have almost certainly says."""
+_CONVENTIONS = {
+    **dict.fromkeys(("hidden", "d-none", "is-hidden"), "display:none"),
+    **dict.fromkeys(("sr-only", "visually-hidden", "visuallyhidden"), "clip-path:inset(50%)"),
+    **dict.fromkeys(("screen-reader-text", "screen-reader-only"), "clip-path:inset(50%)"),
+}
 _NO_TEXT = {"script", "style", "svg", "template", "noscript", "select", "textarea", "iframe", "head", "math"}
 
 
@@ -30,21 +33,25 @@ class Hidden:
     """The text nodes and images that are hidden, if the rest of the element shows."""
 
 
-class Judge:
-    def __init__(self, tree: LexborHTMLParser, *, rendered: bool) -> None:
-        self._page = page = Page(tree)
-        sources = [node for node in tree.css("style,link[rel~=stylesheet i],link[as=style]") if _applies(node)]
-        styles = [node.text() for node in sources if node.tag == "style"]
-        unseen = not rendered and (len(styles) < len(sources) or any("@import" in css[:2000] for css in styles))
-        sheet = Sheet(page)
-        for css in [_CONVENTIONS, *styles] if unseen else styles:
-            sheet.read(css)
+def find_hidden(tree: LexborHTMLParser, *, rendered: bool, fragment: bool) -> list[Hidden]:
+    if fragment and tree.css_first(STYLED_BY_MARKUP) is None:
+        return []
+    judge = _Judge(Page(tree), rendered=rendered)
+    return judge.find(set()) if fragment else judge.find_on_page()
+
+
+class _Judge:
+    def __init__(self, page: Page, *, rendered: bool) -> None:
+        self._page = page
+        styles = [node.text() for node in page.tree.tags("style") if _applies(node)]
+        unseen = not rendered and (_links_styles(page) or any("@import" in css[:2000] for css in styles))
+        sheet = Sheet(page, [_conventions(page), *styles] if unseen else styles)
         self._rendered = rendered
         self._unseen_styles = unseen
         self._cascade = Cascade(page, sheet)
         self._ink = Ink(page, self._cascade, unseen_styles=unseen)
         self._reveals = Reveals(page, self._cascade, rendered=rendered, unseen_styles=unseen)
-        self._suspects = find_suspects(page, sheet, self._cascade, unseen_styles=unseen)
+        self._suspects = Suspects(page, sheet, self._cascade, unseen_styles=unseen)
         self._by_style: dict[tuple[int, str], Concealment | None] = {}
         self._concealments: dict[Element, Concealment | None] = {}
 
@@ -52,14 +59,12 @@ class Judge:
         """Whether an element's own style hides it."""
         return isinstance(element, Element) and self._concealment(element) is not None
 
-    def hidden(self, *, fragment: bool) -> list[Hidden]:
-        found = self._find(set())
+    def find_on_page(self) -> list[Hidden]:
+        """Spares the page's content, which may be inside more than one wrapper that waits for a script."""
+        found = self.find(set())
         body, spared = self._page.tree.body, set()
-        # The content may be inside more than one wrapper that waits for a script.
-        for _ in range(0 if fragment else 3):
-            waiting = [entry for entry in found if self._may_be_the_content(entry)]
-            longest = nlargest(3, waiting, key=lambda entry: len(entry.element.node.text()))
-            largest = max(longest, key=lambda entry: prose(entry.element.node), default=None)
+        for _ in range(3):
+            largest = self._likeliest_content(found)
             if largest is None or body is None:
                 break
             gone = {entry.element.node.mem_id for entry in found if not entry.parts or entry is largest}
@@ -67,12 +72,22 @@ class Judge:
                 break
             spared.add(largest.element)
             if largest.how == "invisible":  # one rule may hold back every container of a kind, at any depth
-                alike = [node for key in largest.element.keys if key[0] == "." for node in self._page.named[key]]
+                alike = [
+                    node for key in largest.element.keys if key[0] == "." for node in self._page.named.get(key, [])
+                ]
                 spared.update([self._page.element(node) for node in alike if node.tag == largest.element.tag])
-            found = self._find(spared)
+            found = self.find(spared)
         return found
 
+    def _likeliest_content(self, found: list[Hidden]) -> Hidden | None:
+        sizes = [(len(entry.element.node.text()), entry) for entry in found if self._may_be_the_content(entry)]
+        longest = [entry for size, entry in nlargest(3, sizes, key=itemgetter(0)) if size >= LEAST_CONTENT]
+        headed = [entry for entry in longest if entry.element.node.css_first("h1")]
+        return max(headed or longest, key=lambda entry: prose(entry.element.node), default=None)
+
     def _may_be_the_content(self, entry: Hidden) -> bool:
+        if entry.element.in_frame and entry.element.node.css_first("main,article,h1") is None:
+            return False
         if entry.how == "aria":  # set on a whole app while a dialog is open
             return True
         if entry.how == "ink":
@@ -80,22 +95,17 @@ class Judge:
         waits = not self._rendered and entry.how in ("undisplayed", "transparent", "invisible", "collapsed")
         return waits and not is_furniture(entry.element)
 
-    def _find(self, spared: set[Element]) -> list[Hidden]:
+    def find(self, spared: set[Element]) -> list[Hidden]:
         found: list[Hidden] = []
         gone: dict[Element, bool] = {}
         walked: set[tuple[Element, Concealment]] = set()
-        for element in sorted(self._suspects, key=lambda element: element.depth):
+        for element in self._suspects.outermost_first():
             if is_covered(element, gone):
                 continue
             how = self._concealment(element)
             if how and (element in spared or self._reveals.is_revealed(element, how, self)):
                 how = None
-            if (
-                how is None
-                and element not in spared
-                and self._suspects[element] & INK
-                and self._ink.is_unreadable(element)
-            ):
+            if how is None and element not in spared and self._is_unreadable(element):
                 how = "ink"
             if how is None:
                 continue
@@ -114,16 +124,22 @@ class Judge:
             found.append(entry)
         return found
 
+    def _is_unreadable(self, element: Element) -> bool:
+        kinds = self._suspects.kinds(element)
+        if kinds & INK or (kinds & COLOUR and self._ink.may_know_ground(element)):
+            return self._ink.is_unreadable(element)
+        return False
+
     def _concealment(self, element: Element) -> Concealment | None:
-        kinds = self._suspects.get(element, 0)
-        if not kinds & ~INK:
+        kinds = self._suspects.kinds(element)
+        if not kinds & (DISPLAY | FADE | BOX | ARIA):
             return None
         if element not in self._concealments:
             how: Concealment | None = None
             if kinds & DISPLAY and self._cascade.value(element, "display") == "none":
                 how = "undisplayed"
-            elif kinds & BOX:
-                style = self._cascade.style(element, BOX_TOPIC)
+            elif kinds & (FADE | BOX):
+                style = self._cascade.style(element, BOX_TOPIC if kinds & BOX else FADE_TOPIC)
                 case = id(style), element.tag
                 if case not in self._by_style:
                     self._by_style[case] = concealment(style, element.tag)
@@ -160,10 +176,19 @@ class Judge:
         return parts, shows
 
 
+def _conventions(page: Page) -> str:
+    """What a stylesheet that we do not have almost certainly says."""
+    classes = " ".join(page.values("class"))
+    rules = "".join([f".{name}{{{body}}}" for name, body in _CONVENTIONS.items() if name in classes])
+    return rules and f"@layer conventions{{{rules}}}"
+
+
+def _links_styles(page: Page) -> bool:
+    return page.tree.css_first("link:is([rel~=stylesheet i],[as=style]):not([href*='fonts.g'])") is not None
+
+
 def _applies(node: LexborNode) -> bool:
     attributes, parent = node.attributes, node.parent
-    if node.tag == "link":
-        return "fonts.g" not in (attributes.get("href") or "")
     return (
         (attributes.get("type") or "text/css").lower() == "text/css"
         and media_matches(attributes.get("media") or "")

@@ -6,13 +6,13 @@ control, a visible peer, a script, or a page that is empty without it.
 
 import re
 from collections.abc import Callable, Container
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from selectolax.lexbor import LexborNode
 
 from functions.extraction.visibility.boxes import Concealment
 from functions.extraction.visibility.cascade import Cascade
-from functions.extraction.visibility.declarations import BOX_TOPIC
+from functions.extraction.visibility.declarations import FADE_TOPIC
 from functions.extraction.visibility.elements import Element, Page
 
 _POINTERS = ("aria-controls", "data-target", "data-bs-target", "data-tab", "data-toggle-target")
@@ -40,7 +40,6 @@ _ENTRANCE = re.compile(
 _WIDE_SCREEN = re.compile(
     r"(?:^| )(?:(?:sm|md|lg|xl):!?|d-(?:sm|md|lg|xl)-)(?:block|flex|grid|inline|table|contents|not-sr)"
 )
-_WORD = re.compile(r"[^\W\d_]{4}|[^\W\d_\x00-\u2e7f]{2}")
 _NOT_PROSE = {
     "a",
     "nav",
@@ -55,7 +54,7 @@ _NOT_PROSE = {
     "noscript",
     "template",
 }
-_LEAST_CONTENT = 100
+LEAST_CONTENT = 100
 _LONGEST_LABEL = 300
 
 
@@ -71,7 +70,7 @@ class Reveals:
         """`hidden` holds every element whose own style hides it."""
         if element.tag in ("html", "body"):
             return True
-        if how == "aria" and self._is_drawn(element, hidden):
+        if how == "aria" and self._is_twin(element, hidden):
             return True
         if how in ("transparent", "invisible", "clipped") and self._makes_an_entrance(element, how):
             return True
@@ -79,16 +78,13 @@ class Reveals:
             return True
         if how == "clipped" or is_furniture(element):
             return False
-        if _SLIDE.search(element.label) and self._is_slide(element, hidden):
+        if _says(_SLIDE, element.label) and self._is_slide(element, hidden):
             return not _COPY.search(element.label)
-        return how != "offscreen" and self._is_panel(element, hidden)
+        return how != "offscreen" and not element.in_frame and self._is_panel(element, hidden)
 
-    def _is_drawn(self, element: Element, hidden: Container[Element]) -> bool:
-        """`aria-hidden` on a picture, a tick, a price, or the visible twin of a text for screen readers."""
-        text = element.node.text().strip()
-        if len(text) < 24 and not _WORD.search(text):
-            return True
-        words = text.split()
+    def _is_twin(self, element: Element, hidden: Container[Element]) -> bool:
+        """`aria-hidden` on the visible twin of a text for screen readers."""
+        words = element.node.text().split()
         beside = (self._page.previous(element), self._page.following(element))
         return any(
             other and other in hidden and "aria-hidden" not in other.attributes and other.node.text().split() == words
@@ -99,13 +95,12 @@ class Reveals:
         """Fade-ins, most of which wait for scrolling and so are still hidden in a rendered page."""
         if element.tag == "img":
             return how == "transparent"
-        style = self._cascade.style(element, BOX_TOPIC)
-        if self._unseen_styles and "forwards" in style.get("animation", ""):
+        if self._unseen_styles and "forwards" in self._cascade.style(element, FADE_TOPIC).get("animation", ""):
             return True
         if not self._is_scripted or is_furniture(element):
             return False
         names = " ".join([name for name in element.attributes if name.startswith("data-")])
-        if _ENTRANCE.search(f"{element.label} {names}"):
+        if _says(_ENTRANCE, f"{element.label} {names}"):
             return True
         if how != "transparent" or "opacity" not in element.get("style"):
             return False
@@ -139,7 +134,7 @@ class Reveals:
         if self._has_peer(element, hidden):
             return True
         first = next((node for node in element.node.iter() if node.is_element_node), None)
-        return bool(first and _SLIDE.search((slide := self._page.element(first)).label) and self._has_peer(slide, ()))
+        return bool(first and _says(_SLIDE, (slide := self._page.element(first)).label) and self._has_peer(slide, ()))
 
     def _is_panel(self, element: Element, hidden: Container[Element]) -> bool:
         controls = self._controls.get(name, [])[:4] if (name := element.get("id")) else []
@@ -147,11 +142,13 @@ class Reveals:
             return True
         if element.get("role") == "tabpanel":
             return bool(self._page.find("[role=tab]")) or self._has_peer(element, hidden)
+        if not element.node.text().strip() and element.node.css_first("img") is None:
+            return False
         family = list(element.lineage(3))
         if any(map(is_furniture, family)):
             return False
-        named = self._is_interactive and any(_PANEL.search(other.label) for other in family)
-        if named and (element.tag == "div" or _PANEL.search(element.label)) and self._has_peer(element, hidden):
+        named = self._is_interactive and any(_says(_PANEL, other.label) for other in family)
+        if named and (element.tag == "div" or _says(_PANEL, element.label)) and self._has_peer(element, hidden):
             return True
         above, below = self._beside(element, self._page.previous), self._beside(element, self._page.following)
         opens = above and (_opens(above, named=named) or self._is_one_of_many(element, above))
@@ -161,7 +158,13 @@ class Reveals:
 
     def _beside(self, element: Element, step: Callable[[Element], Element | None]) -> Element | None:
         """Its neighbour, or that of the wrappers around it."""
-        return next(filter(None, map(step, element.lineage(3))), None)
+        for other in element.lineage(3):
+            near = step(other)
+            if near and near.tag in ("style", "script"):
+                near = step(near)
+            if near:
+                return near
+        return None
 
     def _is_one_of_many(self, element: Element, above: Element) -> bool:
         """An accordion with generated class names: a row of like items, each a short label over a hidden body."""
@@ -225,15 +228,17 @@ class Reveals:
         return set(frames) if sum(frames.values()) > 1 else set()
 
 
+@lru_cache(maxsize=256)
+def _says(pattern: re.Pattern[str], label: str) -> bool:
+    """Hidden elements come in rows with one long list of classes."""
+    return pattern.search(label) is not None
+
+
 def is_furniture(element: Element) -> bool:
     """Menus and dialogs open too, but are not what the page says."""
-    if element.tag in ("html", "body", "main", "article"):
+    if element.tag in ("html", "body", "main", "article") or element.get("role") == "region":
         return False
-    return (
-        element.tag in _FURNITURE_TAGS
-        or element.get("role") in _FURNITURE_ROLES
-        or bool(_FURNITURE.search(element.label))
-    )
+    return element.tag in _FURNITURE_TAGS or element.get("role") in _FURNITURE_ROLES or _says(_FURNITURE, element.label)
 
 
 def is_the_content(node: LexborNode, body: LexborNode, hidden: Container[int]) -> bool:
@@ -241,8 +246,10 @@ def is_the_content(node: LexborNode, body: LexborNode, hidden: Container[int]) -
     size, headlines = prose(node), len(node.css("h1"))
     leads = headlines > 0 and headlines == len(body.css("h1"))
     if leads:  # a timetable or a list of links has no prose
-        size = max(size, sum(len(item.text(deep=False, strip=True)) for item in node.css("td,th,li,a,span")) // 2)
-    if size < _LEAST_CONTENT or len(node.css("p,li,h1,h2,h3,br,td,section,div")) < 3:
+        size = max(
+            size, sum(len(item.text(deep=False, strip=True)) for item in node.css("td,th,li,a,span,option")) // 2
+        )
+    if size < LEAST_CONTENT or len(node.css("p,li,h1,h2,h3,br,td,section,div")) < 3:
         return False
     limit = size * 4 if leads else size if node.css_first("h1,h2,main,article") else size // 2
     return prose(body, hidden, limit) < limit
@@ -268,7 +275,7 @@ def _opens(control: Element, *, named: bool) -> bool:
     text = control.node.text(strip=True)
     if len(text) > _LONGEST_LABEL:
         return False
-    if named and (control.tag in _TRIGGER_TAGS or _TRIGGER.search(control.label)):
+    if named and (control.tag in _TRIGGER_TAGS or _says(_TRIGGER, control.label)):
         return True
     if control.node.css_first("[aria-expanded=false]:not([aria-controls],[aria-haspopup])"):
         return True

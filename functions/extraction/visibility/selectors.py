@@ -85,7 +85,7 @@ class Selector:
         page, subject = self._page, self._compounds[-1]
         nodes = self._named(subject)
         tag = next((key for key in subject.keys if PLAIN_NAME.fullmatch(key)), "*")
-        if nodes is None and subject.options:
+        if nodes is None and subject.options and tag == "*":
             nodes = [node for option in subject.options for node in option.reach()]
         # Something on the left may be rarer than the subject: look only inside it, or beside it.
         for at in range(len(self._compounds) - 2, -1, -1):
@@ -93,8 +93,9 @@ class Selector:
             if anchors is None or (nodes is not None and len(nodes) <= 32 * len(anchors)):
                 continue
             steps = [compound.combinator for compound in self._compounds[at + 1 :]]
-            roots = self._roots(anchors, steps)
-            nodes = [node for root in roots for node in root.css(tag)]
+            inside = [node for root in self._roots(anchors, steps) for node in root.css(tag)]
+            page.spend(len(inside) // 8)
+            nodes = inside if nodes is None else min(nodes, inside, key=len)
             break
         nodes = page.find(tag) if nodes is None else nodes
         page.spend(len(nodes))

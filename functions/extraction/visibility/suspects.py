@@ -1,210 +1,175 @@
 """Picks out the few elements that something might hide, so that the cascade runs for those alone."""
 
 import re
-from collections.abc import Callable, Iterable
-from functools import cached_property
+from collections.abc import Iterable
+from dataclasses import replace
+from operator import attrgetter
 
 from selectolax.lexbor import LexborNode
 
-from functions.extraction.visibility.boxes import concealment, is_indented_away, opacity, transformation
 from functions.extraction.visibility.cascade import UNDISPLAYED_TAGS, Cascade, inline_body
-from functions.extraction.visibility.colours import BLACK, WHITE, Colour, blends, colour
-from functions.extraction.visibility.declarations import Style, parse
-from functions.extraction.visibility.elements import Element, Page
-from functions.extraction.visibility.ink import SMALLEST_TYPE
-from functions.extraction.visibility.lengths import FONT_SIZE, length
-from functions.extraction.visibility.sheets import Sheet
-from functions.extraction.visibility.syntax import split, unescape
+from functions.extraction.visibility.colours import WHITE, blends
+from functions.extraction.visibility.elements import Element, Page, is_covered
+from functions.extraction.visibility.sheets import Rule, Sheet
+from functions.extraction.visibility.triage import ARIA, BOX, COLOUR, DISPLAY, INK, Triage
 
-DISPLAY, BOX, INK, ARIA = 1, 2, 4, 8
-"""What may hide an element: `display`, something else about its box, its text's size or colour, or `aria-hidden`."""
-
-_LARGE = r"(?=[^;]{0,200}?(?:[5-9]\d\d|\d{4}|\d\d(?:r?em|v|in|cm|pc|ch|ex)|\d{3}[^p]|\de\d|var\(|\*))"
-_WORTH_PARSING = re.compile(
-    r";\s*+(?:-webkit-)?("
-    r"display\s*+:\s*+(?:none|var|table-col)|(?:content-)?visibility\s*+:\s*+[hcv](?!isible)"
-    r"|(?:opacity|zoom|scale|rotate|filter|clip|clip-path|mask|mask-image|transform|translate|text-indent)\s*+:"
-    r"|font(?:-size)?\s*+:(?!\s*+(?:[1-9]\d++(?:\.\d++)?p[xt]|[1-9][\d.]*+r?em|inherit))"
-    r"|(?:max-)?(?:width|height|inline-size|block-size)\s*+:\s*+(?:[-+]?[012]?(?:\.\d++)?(?:[a-z%]|\s*+(?:[;!]|$))(?<!a))"
-    rf"|(?:left|right|top|bottom|inset[-a-z]*+|margin[-a-z]*+)\s*+:{_LARGE}"
-    r")([^;]*+)"
-)
-_COLOURS = re.compile(r";\s*+(color|-webkit-text-fill-color|background(?:-color)?)\s*+:\s*+([^;!]*+)")
-_DEFINITION = re.compile(r";\s*+(--[^\s:;]++)\s*+:\s*+([^;!]*+)")
-_VARIABLE = re.compile(r"var\(\s*+([^\s,()]++)\s*+(?:,((?:[^()]|\([^()]*+\))*+))?\)")
-_MOST_READINGS = 24
-_MOST_COLOURS = 256
-_PHRASE, _SENTENCE = 16, 40
-_FEW_RULES = 80
 _UNDISPLAYED = ",".join(["[hidden]", "[popover]", *UNDISPLAYED_TAGS])
 _COLOURED = "font[color],[bgcolor],body[text]"
-_WORST_CASE = {"position": "fixed", "overflow-x": "hidden", "backface-visibility": "hidden", "white-space": "nowrap"}
+STYLED_BY_MARKUP = f"style,link,[style],[aria-hidden],{_UNDISPLAYED},{_COLOURED}"
+"""Without one of these, nothing is hidden."""
+
+_WORD = re.compile(r"[^\W\d_]{4}|[^\W\d_\x00-\u2e7f]{2}")
+_PHRASE, _SENTENCE = 16, 40
+_LONGEST_SYMBOL = 24
+_MOST_COUNTED = 48
+_FEW_RULES = 80
+_FEW_NODES = 32
+_CONTROL_TAGS = ("a", "button", "label", "input", "select", "option", "svg")
+_RUN_TAGS = ("span", "font", "b", "i", "em", "strong")
+
+_Source = Rule | list[LexborNode]
+"""A rule, or the nodes that share a `style` attribute."""
 
 
-def find_suspects(page: Page, sheet: Sheet, cascade: Cascade, *, unseen_styles: bool) -> dict[Element, int]:
-    inline = [(inline_body(text), nodes) for text, nodes in page.values("style").items()]
-    triage = _Triage([rule.body for rule in sheet.rules] + [body for body, _ in inline], sheet)
-    suspects: dict[Element, int] = {}
+class Suspects:
+    """A selector is tested only once an element is asked about, and nothing inside a hidden element is."""
 
-    def add(nodes: Iterable[LexborNode], kinds: int, accepts: Callable[[Element], bool] | None = None) -> None:
-        for node in nodes:
-            if _has_content(node) or (kinds & (DISPLAY | BOX) and node.tag == "img"):
-                element = page.element(node)
-                if kinds & ~suspects.get(element, 0) and (accepts is None or accepts(element)):
-                    suspects[element] = suspects.get(element, 0) | kinds
+    def __init__(self, page: Page, sheet: Sheet, cascade: Cascade, *, unseen_styles: bool) -> None:
+        self._page = page
+        self._sheet = sheet
+        self._cascade = cascade
+        self._kinds: dict[Element, int] = {}
+        self._untested: dict[Element, list[tuple[int, str]]] = {}
+        undisplayed, coloured = page.find(_UNDISPLAYED), page.find(_COLOURED)
+        self._add(filter(_has_content, undisplayed), DISPLAY)
+        self._add([node for node in undisplayed if node.attrs.get("hidden")], BOX)
+        self._add(filter(_has_words, page.find("[aria-hidden=true i]")), ARIA)
+        self._add(filter(_has_content, coloured), INK)
+        sources: list[tuple[str, _Source]] = [(rule.body, rule) for rule in sheet.rules.values()]
+        sources += [(inline_body(text), nodes) for text, nodes in page.values("style").items()]
+        sources += [(f";background:{value} #{value}", [node]) for node in coloured if (value := _bgcolor(node))]
+        triage = Triage([body for body, _ in sources], sheet)
+        for body, source in sources:
+            if kinds := triage.kinds(body):
+                for selector, nodes in self._reach(source):
+                    self._add([node for node in nodes if _has_content(node)], kinds, selector)
+        painted = [
+            source for source in sources if "color" in source[0] or "background" in source[0] or "\\" in source[0]
+        ]
+        if unseen_styles:
+            self._add_plain_colours(painted, triage)
+        else:
+            self._add_colours(painted, triage, _PHRASE if len(sheet.rules) > _FEW_RULES else 1)
 
-    add(page.find(_UNDISPLAYED), DISPLAY)
-    add([node for node in page.find(_UNDISPLAYED) if node.attrs.get("hidden")], BOX)
-    add(page.find("[aria-hidden=true i]"), ARIA)
-    add(page.find(_COLOURED), INK)
-    # In a whole site's styles nearly every colour is also some background, mostly on menus and buttons.
-    thorough = not unseen_styles and len(sheet.rules) <= _FEW_RULES
-    for body, nodes in inline:
-        if kinds := triage.kinds(body):
-            add(nodes, kinds)
-        if "color" in body or "background" in body or "\\" in body:
-            worded = nodes if thorough else [node for node in nodes if _has_text(node, _PHRASE)]
-            if worded and triage.may_blend(body):
-                add(worded, INK)
-    for rule in sheet.rules:
-        kinds = triage.kinds(rule.body)
-        blending = triage.may_blend(rule.body) if thorough else triage.blends_alone(rule.body)
-        if kinds or blending:
-            for selector in map(cascade.selector, rule.selectors):
-                nodes = selector.reach()
-                if kinds:
-                    add(nodes, kinds, selector.matches)
-                if blending:
-                    add(
-                        nodes if thorough else [node for node in nodes if _has_text(node, _SENTENCE)],
-                        INK,
-                        selector.matches,
-                    )
-    return suspects
+    def outermost_first(self) -> list[Element]:
+        return sorted(self._kinds, key=attrgetter("depth"))
+
+    def kinds(self, element: Element) -> int:
+        """What may hide it."""
+        for kinds, selector in self._untested.pop(element, ()):
+            if kinds & ~self._kinds[element] and self._cascade.selector(selector).matches(element):
+                self._kinds[element] |= kinds
+        return self._kinds.get(element, 0)
+
+    def _add(self, nodes: Iterable[LexborNode], kinds: int, selector: str = "") -> None:
+        for element in map(self._page.element, nodes):
+            if selector:
+                self._kinds.setdefault(element, 0)
+                self._untested.setdefault(element, []).append((kinds, selector))
+            else:
+                self._kinds[element] = self._kinds.get(element, 0) | kinds
+
+    def _reach(self, source: _Source) -> list[tuple[str, list[LexborNode]]]:
+        """The nodes that it may apply to, after the selector that they have yet to match, if any."""
+        if not isinstance(source, Rule):
+            return [("", source)]
+        found = []
+        for selector, key in source.selectors:
+            nodes = self._page.named.get(key)
+            if nodes and selector.rstrip() == key:
+                found.append(("", nodes))
+            elif self._sheet.needs(selector) is not None:
+                if not nodes or len(nodes) > _FEW_NODES:
+                    nodes = self._cascade.selector(selector).reach()
+                found.append((selector, nodes))
+        self._page.spend(sum([len(nodes) for _, nodes in found]))
+        return found
+
+    def _add_plain_colours(self, sources: list[tuple[str, _Source]], triage: Triage) -> None:
+        """With stylesheets missing, two rules' colours may never meet: a rule counts only for what it does alone."""
+        for body, source in sources:
+            if isinstance(source, Rule):
+                if not (kinds := triage.colours_alone(body)):
+                    continue
+                selectors = [entry for entry in source.selectors if kinds == INK or entry[1] not in _CONTROL_TAGS]
+                for selector, nodes in self._reach(replace(source, selectors=selectors)):
+                    self._add([node for node in nodes if _may_blend(node, kinds, _SENTENCE)], kinds, selector)
+            elif worded := [node for node in source if _has_text(node, _PHRASE)]:
+                kinds = triage.colours_alone(body) or triage.may_blend(body) * COLOUR
+                self._add(worded if kinds else (), kinds)
+
+    def _add_colours(self, sources: list[tuple[str, _Source]], triage: Triage, least: int) -> None:
+        """Backgrounds that some text colour is lost on, and the text colours that are lost on white or inside those."""
+        tinted: dict[Element, bool] = {}
+        inked = []
+        for body, source in sources:
+            colours = triage.colours(body)
+            grounds = [ground for ground in colours.grounds if ground[3] and triage.has_match(ground, ground=True)]
+            for selector, nodes in self._reach(source) if grounds else ():
+                worded = [node for node in nodes if _holds(node, least)]
+                self._add(worded, INK, selector)
+                if not all(blends(ground, WHITE) for ground in grounds):
+                    tinted.update(dict.fromkeys(map(self._page.element, worded), True))
+            if any(triage.has_match(ink, ground=False) for ink in colours.inks):
+                inked.append((source, any(blends(ink, WHITE) for ink in colours.inks)))
+        for source, is_pale in inked:
+            for selector, nodes in self._reach(source) if is_pale or tinted else ():
+                worded = [node for node in nodes if _has_text(node, least)]
+                self._add([n for n in worded if is_pale or is_covered(self._page.element(n), tinted)], INK, selector)
+
+
+def _bgcolor(node: LexborNode) -> str:
+    return (node.attrs.get("bgcolor") or "").strip("# ").lower()
 
 
 def _has_content(node: LexborNode) -> bool:
     """Most of what a page hides is icons and empty boxes."""
-    first = node.first_child
-    if first is None or node.tag == "svg":
-        return False
+    first, tag = node.first_child, node.tag
+    if first is None or tag in ("svg", "script", "style"):
+        return tag == "img"
     return first.next is not None or not (first.is_empty_text_node or first.tag == "svg")
 
 
-def _has_text(node: LexborNode | None, least: int) -> bool:
-    """Whether it has that much text of its own, or its first descendants have."""
-    for _ in range(4):
-        if node is None or len(node.text(deep=False, strip=True)) >= least:
-            break
-        node = next(node.iter(), None)
-    return node is not None
+def _has_words(node: LexborNode) -> bool:
+    """`aria-hidden` on a picture, a tick or a price hides it from screen readers alone."""
+    if node.first_child is None or node.tag == "svg":
+        return False
+    return _holds(node, _LONGEST_SYMBOL) or _WORD.search(node.text()) is not None
 
 
-class _Triage:
-    """Judges declarations out of context, erring towards suspicion."""
-
-    def __init__(self, bodies: list[str], sheet: Sheet) -> None:
-        self._text = text = unescape("".join(bodies))
-        self._kinds: dict[str, int] = {}
-        self._variables: dict[str, set[str]] = {}
-        for name, value in _DEFINITION.findall(text) if "var(" in text else ():
-            self._variables.setdefault(name, set()).add(value.strip())
-        self._known_colours: dict[str, list[Colour]] = {}
-        self._clashes: dict[tuple[str, str], bool] = {}
-        self._vanishing: set[str] = set()
-        if "forwards" in text or "both" in text:
-            ends = {name: frames.get("to", frames.get("100%", "")) for name, frames in sheet.keyframes.items()}
-            self._vanishing = {name for name, end in ends.items() if self.kinds(";" + end)}
-
-    def kinds(self, body: str) -> int:
-        kinds = 0
-        for start, rest in _WORTH_PARSING.findall(unescape(body)):
-            declaration = start + rest
-            if declaration not in self._kinds:
-                readings = self._readings(declaration)
-                found = DISPLAY | BOX | INK if readings is None else 0
-                for reading in readings or ():
-                    normal, important = parse(reading)
-                    found |= _kinds(normal or important)
-                self._kinds[declaration] = found
-            kinds |= self._kinds[declaration]
-        if "animation" in body and not self._vanishing.isdisjoint(re.split(r"[\s:;,]", body)):
-            kinds |= BOX
-        return kinds
-
-    def may_blend(self, body: str) -> bool:
-        """Whether it sets a colour that some other colour on the page could hide."""
-        return any(map(self._clashing, _COLOURS.findall(unescape(body))))
-
-    def blends_alone(self, body: str) -> bool:
-        """Whether its text colour is lost on its own background, or on white."""
-        inks: list[Colour] = []
-        grounds: list[Colour] = []
-        for name, value in _COLOURS.findall(unescape(body)) if "color" in body else ():
-            (grounds if name.startswith("background") else inks).extend(self._colours(name, value))
-        return any(blends(ink, ground if ground[3] else WHITE) for ink in inks for ground in grounds or [WHITE])
-
-    @cached_property
-    def _palette(self) -> tuple[set[Colour], set[Colour]]:
-        """Every text colour and every background colour."""
-        inks, grounds = {BLACK}, {WHITE}
-        for name, value in set(_COLOURS.findall(self._text)):
-            (grounds if name.startswith("background") else inks).update(
-                found for found in self._colours(name, value) if found[3]
-            )
-        return inks, grounds
-
-    def _clashing(self, declaration: tuple[str, str]) -> bool:
-        if declaration not in self._clashes:
-            colours, (inks, grounds) = self._colours(*declaration), self._palette
-            if "currentcolor" in declaration[1] or len(inks) + len(grounds) > _MOST_COLOURS:
-                clash = True
-            elif declaration[0].startswith("background"):
-                clash = any(ground[3] and blends(ink, ground) for ground in colours for ink in inks)
-            else:
-                clash = any(blends(ink, ground) for ink in colours for ground in grounds)
-            self._clashes[declaration] = clash
-        return self._clashes[declaration]
-
-    def _colours(self, name: str, value: str) -> list[Colour]:
-        if value not in self._known_colours:
-            readings = [reading.strip() for reading in self._readings(value) or ["transparent"]]
-            # The shorthand has its colour among other words.
-            words = [word for reading in readings for word in (split(reading) if name == "background" else [reading])]
-            self._known_colours[value] = list(filter(None, map(colour, words)))
-        return self._known_colours[value]
-
-    def _readings(self, text: str) -> list[str] | None:
-        """The text with each value that its variables have anywhere on the page, or None if they are too many."""
-        done, waiting = [], [text]
-        for _ in range(_MOST_READINGS):
-            text = waiting.pop()
-            if use := _VARIABLE.search(text, 0, 1000):
-                values = self._variables.get(use[1], set())
-                if len(values) > _MOST_READINGS:
-                    return None
-                waiting += [
-                    text[: use.start()] + value.strip() + text[use.end() :]
-                    for value in (*values, use[2])
-                    if value is not None
-                ]
-            else:
-                done.append(text)
-            if not waiting:
-                return done
-        return None
+def _holds(root: LexborNode, least: int) -> bool:
+    """Whether it has that much text, or too many nodes to count it: every box of a deep page may be asked."""
+    for at, node in enumerate(root.traverse(include_text=True, skip_empty=True)):
+        if text := node.text_content:
+            least -= len(text.strip())
+        if least <= 0 or at > _MOST_COUNTED:
+            return True
+    return False
 
 
-def _kinds(style: Style) -> int:
-    if "font-size" in style:
-        # A relative size may be one of several that multiply.
-        size = length(style["font-size"], FONT_SIZE / 2.5, FONT_SIZE / 2.5, FONT_SIZE / 2)
-        return INK if size is not None and size < SMALLEST_TYPE else 0
-    if style.get("display") == "none":
-        return DISPLAY
-    worst = _WORST_CASE | style
-    if "text-indent" in style:
-        return INK if is_indented_away(worst) else 0
-    if concealment(worst, "div"):
-        return BOX
-    return INK if opacity(style) <= 0.25 or transformation(style)[0] <= 0.3 else 0
+def _may_blend(node: LexborNode, kinds: int, least: int) -> bool:
+    return (kinds == INK or node.tag not in _CONTROL_TAGS) and _has_text(node, least)
+
+
+def _has_text(node: LexborNode, least: int) -> bool:
+    """Whether it holds that much text, or may be one piece of a run that does."""
+    if _holds(node, least):
+        return True
+    return node.tag in _RUN_TAGS and (_has_twin(node, "next") or _has_twin(node, "prev"))
+
+
+def _has_twin(node: LexborNode, side: str) -> bool:
+    other: LexborNode | None = getattr(node, side)
+    if other is not None and other.is_empty_text_node:
+        other = getattr(other, side)
+    return other is not None and other.attributes == node.attributes

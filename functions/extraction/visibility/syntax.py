@@ -7,6 +7,7 @@ IDENT = rf"(?:[-\w]++|[^\x00-\x7f]|{ESCAPE})++"
 STRING = r""""(?:[^"\\\n]++|\\[\s\S])*+"?|'(?:[^'\\\n]++|\\[\s\S])*+'?"""
 
 _ESCAPE = re.compile(ESCAPE)
+_CODED = re.compile(r"\\[0-9a-fA-F\\]")
 _HARMLESS = r"""[^"'/(\\]++|"[^"\\\n{}]*+"|'[^'\\\n{}]*+'|/(?!\*)|\((?<!url\()|\\[^{}]"""
 _OPAQUE = re.compile(rf"""((?:{_HARMLESS})*+)(?:/\*[\s\S]*?(?:\*/|\Z)|({STRING}|\([^)"']*+|\\.?)|\Z)""")
 _SPANS_PARTS = re.compile(r"""\([^()\0]*+[(\0]|\[[^\[\]\0]*+[\[\0]|["'\\]""")
@@ -23,7 +24,9 @@ def _defuse(match: re.Match[str]) -> str:
 
 
 def unescape(text: str) -> str:
-    return _ESCAPE.sub(_character, text) if "\\" in text else text
+    if "\\" not in text:
+        return text
+    return _ESCAPE.sub(_character, text) if _CODED.search(text) else text.replace("\\", "")
 
 
 def _character(match: re.Match[str]) -> str:

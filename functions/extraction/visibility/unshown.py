@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Container
+from operator import attrgetter
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from functions.extraction.visibility.reveals import is_the_content
 
 _LABELS = ("alt", "title", "aria-label")
+_IS_COMMENT = attrgetter("is_comment_node")
+_CUT = re.compile(r"\0(?<=[^\s\0]\0)\0*+\S")
 _TAG = re.compile(r"<[^<>]*+>")
 _NEEDS_SCRIPTS = re.compile(r"javascript|\bjs\b", re.IGNORECASE)
 _LONGEST_NOTICE = 600
@@ -18,7 +21,7 @@ def markup_texts(root: LexborNode) -> list[str]:
     texts, waiting = [], [root]
     while waiting:
         root = waiting.pop()
-        texts += [node.comment_content or "" for node in root.traverse() if node.is_comment_node]
+        texts += [node.comment_content or "" for node in filter(_IS_COMMENT, root.traverse())]
         texts += [node.attrs.get(name) or "" for name in _LABELS for node in root.css(f"[{name}]")]
         fragments = root.template_fragments()
         texts += [text for fragment in fragments for text in readings(fragment)]
@@ -28,14 +31,17 @@ def markup_texts(root: LexborNode) -> list[str]:
 
 def readings(node: LexborNode) -> list[str]:
     """The text of something about to be removed, without its scripts and styles."""
+    first = node.first_child
+    if first is None or (first.is_text_node and first.next is None):
+        return [node.text()]
     for code in node.css("script,style"):
         code.decompose(recursive=False)
-    spaced = node.text(separator=" ")
-    if node.css_first(":is(span,b,i,em,strong,u,font,wbr)") is None:
-        return [spaced]
     # Tags may part words, or be there to cut one in two.
-    joined = node.text()
-    return [spaced] if len(joined.split()) == len(spaced.split()) else [spaced, joined]
+    marked = node.text(separator="\0")
+    spaced = marked.replace("\0", " ")
+    if _CUT.search(marked) and node.css_first("span,b,i,em,strong,u,font,wbr") is not None:
+        return [spaced, marked.replace("\0", "")]
+    return [spaced]
 
 
 def settle_noscripts(tree: LexborHTMLParser, hidden: Container[int], *, may_unwrap: bool) -> tuple[list[str], bool]:

@@ -204,3 +204,38 @@ def test_rules_cascade_as_in_a_browser(css):
 )
 def test_markup_and_the_source_of_styles_count(body, head, expected):
     assert shows(body, head) == expected
+
+
+MANY_RULES = "".join(f"article>p{{margin:{n}px;color:#{n:03}}}" for n in range(200))
+
+
+@pytest.mark.parametrize(
+    ("css", "expected"),
+    [
+        (".box{background:#357}.a{color:#357}", False),
+        (".box{color:#357}.a{background:#357}", False),
+        (".box{background:#357;color:#fff}.a{color:#357}", False),
+        (".box{background:#000}", False),
+        (".box{background:#000;color:#fff}.a{background:#fff}", False),
+        (".box{background:#357}.a{color:#fff}", True),
+        (".a{display:none}", False),
+    ],
+)
+def test_many_rules_do_not_excuse_hidden_text(css, expected):
+    assert shows(BOX, f"<style>{MANY_RULES}{css}</style>") == expected
+
+
+def test_pale_text_cut_into_short_pieces_is_found_among_many_rules():
+    pieces = "".join(f"<span class=a>{word}</span> " for word in ("A", "walrus", "rested"))
+    assert not shows(f"<div>{pieces}</div>", f"<style>{MANY_RULES}.a{{color:#fff}}</style>")
+
+
+def test_the_last_copy_of_a_repeated_stylesheet_wins():
+    hide, show = "<style>.a{display:none}</style>", "<style>.a{display:block}</style>"
+    assert not shows(BOX, hide + show + hide)
+    assert shows(BOX, show + hide + show)
+
+
+def test_elements_that_look_alike_are_told_apart_by_their_place():
+    assert shows("<div class=box><p class=a>Gone</p></div><p class=a>§</p>", "<style>.box .a{display:none}</style>")
+    assert not shows("<p class=a>Shown</p>" + BOX, "<style>.a{display:none}article>.a{display:block}</style>")
