@@ -17,6 +17,7 @@ from functions.extraction.visibility.elements import Element, Page
 
 _POINTERS = ("aria-controls", "data-target", "data-bs-target", "data-tab", "data-toggle-target")
 _CONTROLS = ",".join([*[f"[{name}]" for name in _POINTERS], "a[href^='#']:is([role],[data-toggle],[data-bs-toggle])"])
+_DISCLOSURE = "[aria-expanded=false]:not([aria-controls],[aria-haspopup]),:is(button,[role=button]) > :is(h2,h3,h4,h5)"
 _PANEL = re.compile(
     r"(?<![a-z])(?:tab(?!le|oo|ind)|toggle|answer|panel|(?:more|less)(?![a-z])|full-?(?:text|desc|content|review))"
     r"|accordi|collaps|faq|expand|spoiler|read-?more|show-?more|disclosure|tabs|tab-?(?:pane|content|item)"
@@ -160,7 +161,7 @@ class Reveals:
         """Its neighbour, or that of the wrappers around it."""
         for other in element.lineage(3):
             near = step(other)
-            if near and near.tag in ("style", "script"):
+            while near and near.tag in ("style", "script"):
                 near = step(near)
             if near:
                 return near
@@ -272,12 +273,14 @@ def _kinds(element: Element) -> list[str]:
 
 def _opens(control: Element, *, named: bool) -> bool:
     """Whether it looks like what a reader clicks to open its neighbour. `named` is for one above a likely panel."""
-    text = control.node.text(strip=True)
-    if len(text) > _LONGEST_LABEL:
+    size = len(control.node.text(strip=True))
+    if size > _LONGEST_LABEL:  # a component may bring its styles with it
+        size -= sum(len(style.text(strip=True)) for style in control.node.css("style"))
+    if size > _LONGEST_LABEL:
         return False
     if named and (control.tag in _TRIGGER_TAGS or _says(_TRIGGER, control.label)):
         return True
-    if control.node.css_first("[aria-expanded=false]:not([aria-controls],[aria-haspopup])"):
+    if control.node.css_first(_DISCLOSURE):
         return True
     button = control.node.css_first(
         "button,label,[onclick],[role=button],a[href^='#'],a[href^=javascript],a:not([href])"

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from functions.extraction.visibility.boxes import FAINTEST, concealment, is_indented_away, opacity, transformation
-from functions.extraction.visibility.colours import BLACK, WHITE, Colour, blends, colour
+from functions.extraction.visibility.colours import WHITE, Colour, blends, colour
 from functions.extraction.visibility.declarations import Style, parse
 from functions.extraction.visibility.ink import SMALLEST_TYPE
 from functions.extraction.visibility.lengths import FONT_SIZE, length
@@ -60,11 +60,7 @@ class Triage:
         self._clashes: dict[tuple[Colour, bool], bool] = {}
 
     def kinds(self, body: str) -> int:
-        kinds = 0
-        for declaration in _WORTH_PARSING.findall(unescape(body)):
-            if declaration not in self._kinds:
-                self._kinds[declaration] = self._judge(declaration)
-            kinds |= self._kinds[declaration]
+        kinds = self._declared_kinds(body)
         if "animation" in body and not self._vanishing.isdisjoint(re.split(r"[\s:;,]", body)):
             kinds |= BOX
         return kinds
@@ -75,15 +71,12 @@ class Triage:
             if value not in self._colours:
                 # The shorthand has its colour among other words.
                 words = [word for reading in self._readings(value) or ["transparent"] for word in split(reading)]
-                self._colours[value] = (
-                    [WHITE, BLACK] if "currentcolor" in words else list(filter(None, map(colour, words)))
-                )
-            if name.startswith("background"):
-                found.grounds.extend(self._colours[value])
-                if "currentcolor" in value:
-                    found.inks.append(WHITE)
-            elif "currentcolor" not in value:
-                found.inks.extend(self._colours[value])
+                self._colours[value] = list(filter(None, map(colour, words)))
+            is_ground = name.startswith("background")
+            found[is_ground].extend(self._colours[value])
+            if is_ground and "currentcolor" in value:  # whatever the text's colour is, its background is the same
+                found.inks.append(WHITE)
+                found.grounds.append(WHITE)
         return found
 
     def colours_alone(self, body: str) -> int:
@@ -138,7 +131,15 @@ class Triage:
         if "forwards" not in self._text and "both" not in self._text:
             return set()
         ends = {name: frames.get("to", frames.get("100%", "")) for name, frames in self._sheet.keyframes.items()}
-        return {name for name, end in ends.items() if self.kinds(";" + end.replace("animation", ""))}
+        return {name for name, end in ends.items() if self._declared_kinds(";" + end)}
+
+    def _declared_kinds(self, body: str) -> int:
+        kinds = 0
+        for declaration in _WORTH_PARSING.findall(unescape(body)):
+            if declaration not in self._kinds:
+                self._kinds[declaration] = self._judge(declaration)
+            kinds |= self._kinds[declaration]
+        return kinds
 
     def _judge(self, declaration: str) -> int:
         readings = self._readings(declaration)

@@ -21,6 +21,7 @@ SCRIPT = "<script src=/app.js></script>"
         '<div class=swiper-wrapper style="transform:translateX(-3000px)"><p class=slide>§<p class=slide>Two</div>',
         "<div><p class=x1>Why?</p><div class=x2 hidden>§</div></div>" * 3,
         "<details><summary>Why?</summary>§</details>",
+        f"<div><div role=button><style>{'.z{top:0}' * 50}</style><h4>Why?</h4></div><div hidden>§</div></div>",
         "<div><h3><button aria-expanded=false>Why?</button></h3><style></style><div hidden>§</div></div>",
         "<button aria-controls=drawer-1>Why?</button><div id=drawer-1 role=region hidden>§</div>",
         '<p data-aos=fade-up style="opacity:0">§</p>',
