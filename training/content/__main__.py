@@ -6,54 +6,40 @@ python -m training.content CORPUS --folds 5   cross-validates by host, through t
 
 import argparse
 import json
-from collections import defaultdict
 from pathlib import Path
-from unittest.mock import patch
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
 from functions import convert
-from functions.extraction.content import selection
 from functions.extraction.content.network import WEIGHTS
-from training.content.examples import Example, examples_of
+from training.content.examples import examples_of
 from training.content.fit import Arrays, Settings, fit
-from training.corpus import TRAINING_SETS, fold_of, read_pages
-from training.metrics import METRICS, Scored
+from training.content.folds import fold_models, held_out
+from training.corpus import TRAINING_SETS, read_pages
+from training.metrics import Scored, f1_by_group
 
 
 def cross_validate(corpus: Path, models: list[Arrays]) -> dict[str, float]:
-    groups: dict[tuple[str, str], Scored] = defaultdict(list)
+    scored: Scored = []
     for page in read_pages(corpus):
-        with patch.object(selection, "shipped_weights", return_value=models[fold_of(page, len(models))]):
+        with held_out(page, models):
             result = convert(page.pop("html").encode(), url=page["url"], content_type="text/html; charset=utf-8")
-        for group in {"", page["lang" if page["set"] == "daniel" else "page_type"] or ""}:
-            groups[page["set"], group].append((page, result.markdown if result.status == "ok" else ""))
-    return {f"{name} {group}".strip(): round(METRICS[name](groups[name, group]), 4) for name, group in sorted(groups)}
+        scored.append((page, result.markdown if result.status == "ok" else ""))
+    return f1_by_group(scored)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--folds", type=int)
-    parser.add_argument("--epochs", type=int, default=Settings().epochs)
-    parser.add_argument("--keep", type=Path, help="a folder for the folds' models; those that are there are reused")
+    parser.add_argument("--models", type=Path, help="a folder for the folds' models; those that are there are reused")
     args = parser.parse_args()
-    settings = Settings(epochs=args.epochs)
     if not args.folds:
-        np.savez(WEIGHTS, allow_pickle=False, **fit(examples_of(read_pages(args.corpus, TRAINING_SETS)), settings))
+        np.savez(WEIGHTS, allow_pickle=False, **fit(examples_of(read_pages(args.corpus, TRAINING_SETS)), Settings()))
         return
-    examples: list[Example] = []
-    models: list[Arrays] = []
-    for fold in range(args.folds):
-        path = args.keep and args.keep / f"fold-{fold}-of-{args.folds}.npz"
-        if path and path.exists():
-            models.append(dict(np.load(path)))
-            continue
-        examples = examples or examples_of(read_pages(args.corpus, TRAINING_SETS))
-        models.append(fit([example for example in examples if example.site % args.folds != fold], settings))
-        if path:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            np.savez(path, allow_pickle=False, **models[-1])
+    with TemporaryDirectory() as scratch:
+        models = fold_models(args.corpus, args.folds, args.models or Path(scratch))
     print(json.dumps(cross_validate(args.corpus, models), indent=1))
 
 
