@@ -23,10 +23,9 @@ VIEW_FIELDS = frozenset(
         "outline",
         "section",
         "query",
-        "since",
     }
 )
-"""The fields that change only how a document is shown."""
+"""The fields that change only how a document is shown. `since` is a view too, but needs a look-up of its own."""
 
 # `Host` could name a site that the address guard has not seen.
 _CLIENT_HEADERS = {"host", "connection", "content-length", "transfer-encoding", "upgrade", "te", "expect"}
