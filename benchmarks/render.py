@@ -77,13 +77,13 @@ async def compare(fetcher: Fetcher, site: str, rounds: int) -> None:
 
 
 async def soak(fetcher: Fetcher, site: str, renders: int) -> None:
-    print("renders  processes  MiB (PSS, all)  MiB (Python)  descriptors")
+    print("renders  processes  MiB (RSS, all)  MiB (Python)  descriptors")
     for done in range(1, renders + 1):
         await _ms(partial(_ours, fetcher), f"{site}/app", 0)
         if done % max(1, renders // 5) == 0:
             await asyncio.sleep(2)  # for the last page to close
             family = [psutil.Process(), *psutil.Process().children(recursive=True)]
-            sizes = [process.memory_full_info().pss / 2**20 for process in family]
+            sizes = [process.memory_info().rss / 2**20 for process in family]
             print(f"{done:7} {len(family):10} {sum(sizes):15.0f} {sizes[0]:13.0f} {family[0].num_fds():12}", flush=True)
 
 

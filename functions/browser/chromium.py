@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
     from functions.browser.tab import Tab
 
+_CHECK_S = 3.0
 _CLOSE_S = 10.0
 _RETRY_START_AFTER_S = 30.0
 
@@ -47,9 +48,17 @@ class _Process:
         await asyncio.wait([self._start])  # the start goes on if this caller gives up
         self._start.result()
 
+    async def check(self) -> None:
+        """Playwright takes a browser for connected even when its driver has died."""
+        try:
+            async with asyncio.timeout(_CHECK_S):
+                await (await self.browser.new_browser_cdp_session()).detach()
+        except Exception:  # noqa: BLE001 - Playwright raises a bare Exception once its driver has died
+            self.broken = True
+
     async def close(self) -> None:
         await asyncio.gather(self._start, return_exceptions=True)
-        with suppress(Exception):  # Playwright raises a bare Exception once its driver has died
+        with suppress(Exception):  # its driver may have died
             await self._parts.aclose()
 
     async def _launch(self, configured: str | None) -> None:
@@ -94,7 +103,7 @@ class Chromium:
     async def _render(self, job: RenderJob, deadline: float, *, again: bool = True) -> Snapshot:
         """A page gets a second try after a crash, since it may not have been the cause."""
         process = await self._running()
-        from functions.browser.visit import visit  # Playwright is known to be there by now
+        from functions.browser.visit import Visit  # Playwright is known to be there by now
 
         opening, self._spare = self._spare or self._open_tab(process), None
         self._renders += 1
@@ -102,10 +111,16 @@ class Chromium:
             tab = await asyncio.shield(opening)
             if self._renders > 1 and not self._spare and process is self._process:  # a single fetch needs no spare
                 self._spare = self._open_tab(process)
-            return await visit(tab, job, deadline, self._resolver)
+            return await tab.unless_it_crashes(Visit(tab, job, deadline).run(self._resolver))
         except FetchError as error:
-            if not (again and error.info == failures.crashed().info):
+            if error.info != failures.crashed().info:
                 raise
+            if spare := self._spare:  # it may have died too, and one that dies while it opens never says so
+                self._spare = None
+                self._chore(_close_tab(spare, process))
+            if not again:
+                raise
+            await process.check()
         except Exception as error:
             process.broken = True
             if not again:
@@ -132,7 +147,7 @@ class Chromium:
         async def open_tab() -> Tab:
             tab = Tab()
             try:
-                await tab.open(process.browser)
+                await tab.unless_it_crashes(tab.open(process.browser))
             except BaseException:
                 await tab.gate.close()
                 raise

@@ -5,8 +5,8 @@
   const MOUNTS = "main, #root, #app, #__next, #__nuxt, app-root";
 
   // Reading the text forces a layout, so it is read again only after a mutation, or now and then for shadow roots.
-  const state = (globalThis.state ??= { readAt: -Infinity });
-  state.observer ??= new MutationObserver(() => (state.readAt = -Infinity));
+  const state = (globalThis.state ??= { dueAt: 0 });
+  state.observer ??= new MutationObserver(() => (state.dueAt = 0));
   const watch = (root) => state.observer.observe(root, { subtree: true, childList: true, characterData: true });
 
   function textOf(root) {
@@ -20,7 +20,8 @@
     return text;
   }
 
-  if (performance.now() - state.readAt > 250) {
+  const began = performance.now();
+  if (began >= state.dueAt) {
     const text = textOf(document).trim();
     const shown = (selector) => [...document.querySelectorAll(selector)].slice(0, 20).filter((e) => e.checkVisibility());
     const isBare = (mount) => !mount.shadowRoot && !mount.firstElementChild && !mount.textContent.trim();
@@ -30,7 +31,7 @@
     }
     const placeholder = LOADING.test(text) || shown(BUSY).length > 0 || shown(MOUNTS).some(isBare);
     state.seen = { chars: text.length, wording, placeholder };
-    state.readAt = performance.now();
+    state.dueAt = began + 100 + 3 * (performance.now() - began);
   }
 
   let timers = [];

@@ -55,8 +55,8 @@
     if (computed.textIndent !== "0px") css += `white-space:${computed.whiteSpace};`;
     if (!outer.inherited) css += `color-scheme:${computed.colorScheme};`;
     // An inline `opacity` is how animation libraries mark a fade-in, so a stylesheet's must not look like one.
-    if (own.includes("opacity") || computed.opacity > 0.05) box += computed.opacity < 1 ? `opacity:${computed.opacity};` : "";
-    else box += "mask-image:linear-gradient(#0000,#0000);";
+    if (computed.opacity <= 0.05 && !own.includes("opacity")) box += "mask-image:linear-gradient(#0000,#0000);";
+    else if (computed.opacity < 1) box += `opacity:${computed.opacity};`;
     if (own.includes("opacity") && /transform|transition|translate|will-change|blur/.test(own)) css += "transition:all;";
     if (computed.transform !== "none") {
       const matrix = new DOMMatrix(computed.transform);
@@ -154,8 +154,9 @@
       lowest = Math.max(lowest, rect.bottom);
       return write(written), { texts: 1, seen: 1, marks: [] };
     }
-    const marks = [write(`<span style="${OFFSCREEN}">`), write(written) && write("</span>")];
-    return { texts: 1, seen: 0, marks };
+    const start = write(`<span style="${OFFSCREEN}">`);
+    write(written);
+    return { texts: 1, seen: 0, marks: [start, write("</span>")] };
   }
 
   function script(element) {
@@ -167,8 +168,8 @@
   }
 
   function frameOf(element) {
-    const html = frames[frames.indexOf(element) + 1];
     if (!frames.includes(element)) return null;
+    const html = frames[frames.indexOf(element) + 1];
     const { width, height } = rectOf(element);
     if (width < 50 || height < 20) return null;
     if (element.contentDocument) return html;
@@ -205,8 +206,9 @@
     if (frame) tag = "div";
     const inert = outer.inert || tag === "head" || tag === "template";
     const computed = inert ? null : getComputedStyle(source);
-    const style = computed && (source.firstChild || frame || tag === "img" || tag === "iframe" || shadowRoot(source) || source instanceof HTMLSlotElement)
-      ? styleOf(source, computed, outer) : { css: "" };
+    const children = childrenOf(source);
+    const hasContent = children.length || frame || tag === "img" || tag === "iframe";
+    const style = computed && hasContent ? styleOf(source, computed, outer) : { css: "" };
     const start = write(`<${tag}`);
     write(`${attributesFor(source)}${style.css ? ` style="${escape(style.css)}` : ""}`);
     const mark = write("");
@@ -231,7 +233,7 @@
     };
     const blocksBefore = blocks;
     let texts = 0, seen = 0, marks = [];
-    for (const child of childrenOf(source)) {
+    for (const child of children) {
       const result = node(child, inner);
       texts += result.texts;
       seen += result.seen;

@@ -3,15 +3,19 @@
 import asyncio
 import json
 import os
+from collections.abc import Coroutine
 from contextlib import suppress
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, TypeVar
 
 from playwright.async_api import Browser, BrowserContext, CDPSession, Error
 
+from functions.browser.failures import crashed
 from functions.browser.gate import Gate
 from functions.browser.launch import through
+
+T = TypeVar("T")
 
 _MAX_FRAMES = 30
 
@@ -26,9 +30,22 @@ class Tab:
 
     def __init__(self) -> None:
         self.gate = Gate()
-        self.crash = asyncio.Event()
+        self._crash = asyncio.Event()
         self._context: BrowserContext | None = None
         self._timers = f"_{os.urandom(8).hex()}"
+
+    async def unless_it_crashes(self, call: Coroutine[Any, Any, T]) -> T:
+        """Raises `FetchError`. A call into a crashed page is never answered, so the crash has to end it."""
+        work, crash = asyncio.create_task(call), asyncio.create_task(self._crash.wait())
+        try:
+            await asyncio.wait([work, crash], return_when=asyncio.FIRST_COMPLETED)
+            with suppress(Error):
+                if work.done():
+                    return work.result()
+            raise crashed()
+        finally:
+            work.cancel()
+            crash.cancel()
 
     async def open(self, browser: Browser) -> None:
         self._context = await browser.new_context(
@@ -38,8 +55,8 @@ class Tab:
             service_workers="block",
         )
         page = await self._context.new_page()
-        page.on("crash", lambda _: self.crash.set())
-        page.on("close", lambda _: self.crash.set())
+        page.on("crash", lambda _: self._crash.set())
+        page.on("close", lambda _: self._crash.set())
         self.session = session = await self._context.new_cdp_session(page)
         hooks = {"source": f"{_script('hooks')}({json.dumps(self._timers)})"}
         answers = await asyncio.gather(

@@ -5,8 +5,6 @@ import time
 from contextlib import suppress
 from typing import Literal
 
-from playwright.async_api import Error
-
 from functions.browser import failures
 from functions.browser.gate import Permit
 from functions.browser.job import RenderJob, Snapshot
@@ -21,7 +19,7 @@ from functions.net.tunnels import Tunnels
 from functions.net.urls import endpoint, follow, origin
 
 _SAMPLE_EVERY_S = 0.03
-_STALL_S = 4.0
+_MIN_STALL_S = 4.0
 _MAX_NAVIGATIONS = 20
 _MIN_TRAFFIC_BYTES = 100 * 2**20
 
@@ -33,6 +31,8 @@ class Visit:
         self._traffic = Traffic(tab.session, tab.frame, job)
         # The rest of the time is for the snapshot.
         self._read_by = deadline - min(2.0, 0.3 + job.timeout_ms / 10_000, job.timeout_ms / 3000)
+        # More time is also for a page whose layout is slow, which cannot be told from a script that never ends.
+        self._stall_s = max(_MIN_STALL_S, job.timeout_ms / 3000)
         self._address = job.url
 
     async def run(self, resolver: Resolver) -> Snapshot:
@@ -72,11 +72,11 @@ class Visit:
             if traffic.navigations != navigations:
                 settling, navigations = Settling(), traffic.navigations
             try:
-                async with asyncio.timeout(min(left, _STALL_S)):
+                async with asyncio.timeout(min(left, self._stall_s)):
                     sample = await self._sample()
             except TimeoutError:
                 # Chromium also holds our calls back while a navigation waits for its server.
-                if left > _STALL_S and not traffic.is_navigating:
+                if left > self._stall_s and not traffic.is_navigating:
                     await self._tab.freeze()
                     cut_short = "stall"
             except PageMoved:
@@ -127,18 +127,3 @@ class Visit:
             refused=sum(error.info.code == "blocked_address" for error in gate.failures.values()),
             cut_short=cut_short,
         )
-
-
-async def visit(tab: Tab, job: RenderJob, deadline: float, resolver: Resolver) -> Snapshot:
-    """Raises `FetchError`. A call into a crashed page is never answered, so the crash has to end it."""
-    work = asyncio.create_task(Visit(tab, job, deadline).run(resolver))
-    crash = asyncio.create_task(tab.crash.wait())
-    try:
-        await asyncio.wait([work, crash], return_when=asyncio.FIRST_COMPLETED)
-        with suppress(Error):
-            if work.done():
-                return work.result()
-        raise failures.crashed()
-    finally:
-        work.cancel()
-        crash.cancel()

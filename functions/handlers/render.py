@@ -21,7 +21,7 @@ _AGENT = f"{CHROME_USER_AGENT} {USER_AGENT}"  # many apps refuse to start for a 
 _HAND_OVER_MS = 20
 _CUT_SHORT = {
     "deadline": "The page was still loading when its time ran out, so it may be incomplete; raise timeout_ms.",
-    "stall": "A script of the page never finished and was stopped, so the page may be incomplete.",
+    "stall": "The page stopped responding and its scripts were ended, so it may be incomplete.",
 }
 
 

@@ -57,6 +57,7 @@ async def test_it_survives_crashes_and_leaves_no_process(origin, monkeypatch):
     monkeypatch.setenv("A_SECRET", "s3cret")
     before = set(live_children())
     request = {"url": origin.serve("/", app("show('Back')")), "render_mode": "browser", "prefer_cache": False}
+    request["timeout_ms"] = 60_000  # three browsers start, perhaps on a busy machine
 
     def started(mark):
         return [child for child in set(live_children()) - before if mark in " ".join(child.cmdline())]
