@@ -7,11 +7,12 @@ from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Sequence
 from typing import NoReturn
 
-from functions.cli import flags
+from functions.cli import flags, job_flags
 from functions.cli.exits import UsageError
 from functions.model.version import VERSION
 
 _SUMMARY = "Turn URLs into clean, faithful, injection-checked Markdown or JSON."
+_START = "where to start; only what is under its path counts"
 _EXAMPLES = """\
 examples:
   web-fetch example.com --format md
@@ -23,19 +24,18 @@ exit status: 0 all fetched, 1 a fetch failed, 2 HIGH risk under --strict, 64 usa
 
 
 def _fetch(parser: ArgumentParser) -> None:
-    add = parser.add_argument_group("input").add_argument
-    add("urls", nargs="*", metavar="URL", help="the scheme may be left out")
-    add("-i", "--input", action="append", default=[], metavar="FILE", help="a list with one URL a line")
-    add("--stdin", action="store_true", help="read that list from standard input")
+    add = flags.add_input_flags(parser)
     add("--file", metavar="PATH", help="convert a saved page or document")
     add("--base-url", metavar="URL", help="where --file came from, for its relative links")
     flags.add_request_flags(parser)
     flags.add_reading_flags(parser)
     flags.add_output_flags(parser)
+    flags.add_remote_flags(parser)
     parser.set_defaults(run="functions.cli.fetch:run")
 
 
 def _map(parser: ArgumentParser) -> None:
+    parser.add_argument("url", metavar="URL", help=_START)
     add = flags.add_site_flags(parser, limit=5000)
     add("--query", metavar="TEXT", help="only the pages whose title or URL matches, best first")
     flags.add_request_flags(parser)
@@ -46,11 +46,11 @@ def _map(parser: ArgumentParser) -> None:
 
 
 def _crawl(parser: ArgumentParser) -> None:
-    add = flags.add_site_flags(parser, limit=1000)
-    add("--depth", type=int, metavar="N", help="follow links only this far from the start (100)")
-    add("--bundle", metavar="PATH", help="write all pages to one Markdown file, in the style of llms-full.txt")
+    parser.add_argument("url", metavar="URL", help=_START)
+    flags.add_crawl_flags(parser)
     flags.add_request_flags(parser)
     flags.add_output_flags(parser)
+    flags.add_remote_flags(parser)
     parser.set_defaults(run="functions.cli.site:crawl")
 
 
@@ -73,6 +73,7 @@ def _doctor(parser: ArgumentParser) -> None:
 _COMMANDS = {
     "map": (_map, "list a site's pages, from its llms.txt, sitemaps, feeds and links"),
     "crawl": (_crawl, "fetch the pages under a URL, obeying robots.txt"),
+    "job": (job_flags.choose, "`job submit|status|results|cancel`: a large batch or a crawl on AWS"),
     "config": (_config, "`config init` writes the default config, and never overwrites one"),
     "cache": (_cache, "`cache info` shows the cache, and `cache clear` empties it"),
     "doctor": (_doctor, "check that this installation works"),
@@ -85,6 +86,9 @@ def parse(arguments: Sequence[str]) -> Namespace:
     if at < len(arguments) and arguments[at] in _COMMANDS:
         name = arguments.pop(at)
         add_arguments, summary = _COMMANDS[name]
+        if name == "job" and (action := next((word for word in arguments if word in job_flags.ACTIONS), None)):
+            arguments.remove(action)
+            name, (add_arguments, summary) = f"job {action}", job_flags.ACTIONS[action]
         parser = Parser(f"web-fetch {name}", summary)
     else:
         listing = "".join(f"  {name:8}{summary}\n" for name, (_, summary) in _COMMANDS.items())

@@ -1,6 +1,7 @@
 """Standard error: one-line messages and the progress bar."""
 
 import sys
+from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -12,11 +13,15 @@ def say(message: str) -> None:
     print(f"web-fetch: {one_line(message, 1000)}", file=sys.stderr, flush=True)
 
 
+def shows_progress(options: Namespace) -> bool:
+    return sys.stderr.isatty() and not options.quiet
+
+
 @contextmanager
-def progress(total: int | None, *, shown: bool) -> Iterator[Callable[[int], None]]:
-    """Gives a function to call with the number of URLs that are done."""
+def progress(total: int | None, *, shown: bool) -> Iterator[Callable[[int, int | None], None]]:
+    """Gives a function to call with the number of URLs that are done, and a new total or None."""
     if not shown:
-        yield lambda done: None
+        yield lambda done, total: None
         return
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn, TimeRemainingColumn
@@ -24,4 +29,4 @@ def progress(total: int | None, *, shown: bool) -> Iterator[Callable[[int], None
     columns = (BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), TimeRemainingColumn())
     with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task("", total=total)
-        yield lambda done: bar.update(task, completed=done)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -8,7 +8,7 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
 from functions.cli import exits
-from functions.cli.console import progress, say
+from functions.cli.console import progress, say, shows_progress
 from functions.cli.outputs import Output
 from functions.model.result import FetchResult
 from functions.safety.wrapper import one_line
@@ -20,7 +20,7 @@ def deliver(results: AsyncGenerator[FetchResult], output: Output, options: Names
     codes: Counter[str | None] = Counter()
     several = total != 1
     results_on_screen = sys.stdout.isatty() and options.output in (None, "-")
-    with_bar = several and sys.stderr.isatty() and not options.quiet and not results_on_screen
+    with_bar = several and shows_progress(options) and not results_on_screen
 
     async def drain() -> None:
         with progress(total, shown=with_bar) as show:
@@ -31,7 +31,7 @@ def deliver(results: AsyncGenerator[FetchResult], output: Output, options: Names
                     codes[result.error.code if result.error else None] += 1
                     for line in _remarks(result, output.markdown_only, options.quiet):
                         say(f"{one_line(result.request_url, 200)}: {line}" if several else line)
-                    show(codes.total() + output.skipped.copy().total())
+                    show(codes.total() + output.skipped.copy().total(), None)
 
     asyncio.run(drain())
     skipped = output.skipped.total()

@@ -2,8 +2,9 @@
 
 import os
 from argparse import Namespace
-from collections.abc import AsyncGenerator, Iterable, Iterator
+from collections.abc import AsyncGenerator, Callable, Iterable, Iterator
 from contextlib import aclosing
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -27,16 +28,18 @@ def run(options: Namespace) -> int:
         raise UsageError("Give a URL, --input FILE, --stdin or --file PATH (see web-fetch --help).")
     config = config_of(options)
     settings = settings_of(options, config)
-    if options.file:
+    if options.file and options.remote is None:
         return _convert_file(options, settings)
     several = listed or len(options.urls) > 1  # a list gives JSON Lines however short it is today
-    urls = _urls(options)
+    urls = listed_urls(options)
+    local = options.remote is None
+    fetched = partial(_locally, settings, config, options) if local else _remotely(settings, config, options)
     with open_output(options, settings.output_format, several, options.input) as output:
-        results = _fetched(output.pending(urls), settings, config, options)
+        results = fetched(output.pending(urls))
         return deliver(results, output, options, len(urls) if isinstance(urls, list) else None)
 
 
-def _urls(options: Namespace) -> Iterable[str]:
+def listed_urls(options: Namespace) -> Iterable[str]:
     """A list, unless some are still to come from a pipe."""
     urls = [os.fsencode(url).decode(errors="replace") for url in options.urls]
     if not (options.input or options.stdin):
@@ -53,8 +56,16 @@ def _urls(options: Namespace) -> Iterable[str]:
     return urls
 
 
-async def _fetched(
-    urls: Iterator[str], settings: RequestSettings, config: Config, options: Namespace
+def _remotely(
+    settings: RequestSettings, config: Config, options: Namespace
+) -> Callable[[Iterator[str]], AsyncGenerator[FetchResult]]:
+    from functions.cli.remote import fetched, remote_fields, remote_of
+
+    return partial(fetched, remote_of(options), remote_fields(settings, options, config), options)
+
+
+async def _locally(
+    settings: RequestSettings, config: Config, options: Namespace, urls: Iterator[str]
 ) -> AsyncGenerator[FetchResult]:
     from functions.workflow.fetcher import Fetcher
 

@@ -8,13 +8,29 @@ from functions.cli import values
 Add = Callable[..., object]
 
 
-def add_request_flags(parser: ArgumentParser) -> None:
-    _add_fetching(parser)
+def add_input_flags(parser: ArgumentParser) -> Add:
+    """Gives the function that adds more flags to their group."""
+    add = parser.add_argument_group("input").add_argument
+    add("urls", nargs="*", metavar="URL", help="the scheme may be left out")
+    add("-i", "--input", action="append", default=[], metavar="FILE", help="a list with one URL a line")
+    add("--stdin", action="store_true", help="read that list from standard input")
+    return add
+
+
+def add_remote_flags(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("remote").add_argument
+    add("--remote", metavar="URL", help="the AWS deployment or web-fetch-server that does the work")
+    methods = ("auto", "token", "sigv4")
+    add("--remote-auth", choices=methods, default="auto", help="auto: $WEB_FETCH_TOKEN if set, else SigV4 for AWS")
+
+
+def add_request_flags(parser: ArgumentParser, at_a_time: str = "16") -> None:
+    _add_fetching(parser, at_a_time)
     _add_caching(parser)
     _add_content(parser)
 
 
-def _add_fetching(parser: ArgumentParser) -> None:
+def _add_fetching(parser: ArgumentParser, at_a_time: str) -> None:
     add = parser.add_argument_group("fetching").add_argument
     add("--scheme", dest="scheme_policy", choices=("auto", "https", "http"), help="for a URL without one (auto)")
     add("--render", dest="render_mode", choices=("auto", "http", "browser"), help="auto renders only empty shells")
@@ -27,7 +43,7 @@ def _add_fetching(parser: ArgumentParser) -> None:
     add("--llms-txt", action=BooleanOptionalAction, help="let a site's llms.txt stand in for its front page (on)")
     add("--allow-host", action="append", default=[], metavar="HOST|CIDR", help="also allow this private address")
     add("--only-host", action="append", default=[], metavar="HOST|CIDR", help="allow this and refuse all others")
-    add("--concurrency", type=values.positive, default=16, metavar="N", help="fetches at a time (16)")
+    add("--concurrency", type=values.positive, default=16, metavar="N", help=f"fetches at a time ({at_a_time})")
     add("--per-host", type=values.positive, default=6, metavar="N", help="fetches at a time from one host (6)")
 
 
@@ -41,7 +57,7 @@ def _add_caching(parser: ArgumentParser) -> None:
 
 def _add_content(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("content").add_argument
-    add("--format", dest="output_format", choices=("json", "md", "both", "report"), help="report is for a model (json)")
+    add_format_flag(add)
     add("--selector", metavar="CSS", help="keep exactly what this matches")
     add("--whole-page", action=BooleanOptionalAction, help="keep all visible text, not only the main content")
     add("--extraction", dest="extraction_mode", choices=("heuristic", "llm", "trafilatura"), help="(heuristic)")
@@ -51,6 +67,10 @@ def _add_content(parser: ArgumentParser) -> None:
     add("--structured", action=BooleanOptionalAction, help="also give JSON-LD, microdata and tables as rows")
     add("--page-links", action=BooleanOptionalAction, help="also list all of the page's links, navigation included")
     add("--strict", action=BooleanOptionalAction, help="HIGH injection risk is an error, with exit status 2")
+
+
+def add_format_flag(add: Add) -> None:
+    add("--format", dest="output_format", choices=("json", "md", "both", "report"), help="report is for a model (json)")
 
 
 def add_reading_flags(parser: ArgumentParser) -> None:
@@ -66,7 +86,6 @@ def add_reading_flags(parser: ArgumentParser) -> None:
 
 def add_site_flags(parser: ArgumentParser, limit: int) -> Add:
     """Gives the function that adds more flags to their group."""
-    parser.add_argument("url", metavar="URL", help="where to start; only what is under its path counts")
     add = parser.add_argument_group("site").add_argument
     add("--limit", type=values.positive, metavar="N", help=f"at most this many pages ({limit})")
     add("--include", action="append", metavar="GLOB", help="only these paths; one that starts with / may be anywhere")
@@ -74,6 +93,16 @@ def add_site_flags(parser: ArgumentParser, limit: int) -> Add:
     add("--sitemap", action=BooleanOptionalAction, help="read the site's sitemaps (on)")
     add("--deadline", dest="deadline_ms", type=values.timeout_ms, metavar="TIME", help="for all of the work, as in 5m")
     return add
+
+
+def add_crawl_flags(parser: ArgumentParser) -> None:
+    add = add_site_flags(parser, limit=1000)
+    add("--depth", type=int, metavar="N", help="follow links only this far from the start (100)")
+    add_bundle_flag(add)
+
+
+def add_bundle_flag(add: Add) -> None:
+    add("--bundle", metavar="PATH", help="write all pages to one Markdown file, in the style of llms-full.txt")
 
 
 def add_output_flags(parser: ArgumentParser) -> None:

@@ -1,5 +1,6 @@
 """Where results go: one stream, JSON Lines, or a folder of files. The last two can be resumed."""
 
+import os
 import re
 from argparse import Namespace
 from collections import Counter, deque
@@ -190,6 +191,12 @@ def _mode(options: Namespace, path: Path | None, several: bool) -> str:
     if options.resume and not (path and mode in ("jsonl", "files")):
         raise UsageError("--resume needs --output, with JSON Lines or --output-mode files.")
     return mode
+
+
+def beside_bundle(options: Namespace) -> Namespace:
+    """With `--bundle`, results go nowhere else unless `--output` asks for them."""
+    alone = options.bundle and not options.output
+    return Namespace(**vars(options) | {"output": os.devnull, "output_mode": "jsonl"}) if alone else options
 
 
 def check_distinct(inputs: list[Path], *outputs: Path | None) -> None:

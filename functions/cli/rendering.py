@@ -1,8 +1,7 @@
 """A result as the text of each format."""
 
-import json
-
 from functions.model.result import FetchResult
+from functions.views import json_lines
 from functions.views.report import report
 
 
@@ -19,11 +18,7 @@ def as_text(result: FetchResult, output_format: str, pretty: bool = False) -> st
 
 def as_line(result: FetchResult, output_format: str = "json") -> str:
     """One line of JSON Lines. A report goes in a field of its own."""
-    line = result.model_dump_json()
-    if output_format == "report":
-        line = f'{line[:-1]},"report":{json.dumps(report(result), ensure_ascii=False)}}}'
-    # JSON allows these in strings, but some readers split lines at them.
-    return line.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029").replace("\x85", "\\u0085") + "\n"
+    return json_lines.as_line(result, **{"report": report(result)} if output_format == "report" else {})
 
 
 def has_content(result: FetchResult) -> bool:

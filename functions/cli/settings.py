@@ -1,12 +1,15 @@
 """Parsed flags to the config and the request that they stand for."""
 
 from argparse import Namespace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from functions.cli.exits import UsageError
 from functions.model.config import Config, load_config
 from functions.model.errors import FetchError
 from functions.model.request import RequestSettings, parse_settings
+
+if TYPE_CHECKING:
+    from functions.model.site import Request
 
 
 def config_of(options: Namespace) -> Config:
@@ -24,5 +27,14 @@ def settings_of(options: Namespace, config: Config) -> RequestSettings:
     """A flag wins over the config's defaults."""
     try:
         return config.with_defaults(parse_settings(fields_of(options, RequestSettings)))
+    except FetchError as error:
+        raise UsageError(str(error)) from error
+
+
+def site_request_of(model: "type[Request]", options: Namespace, config: Config) -> "Request":
+    from functions.model.site import parse_site_request
+
+    try:
+        return config.with_defaults(parse_site_request(model, fields_of(options, model)))
     except FetchError as error:
         raise UsageError(str(error)) from error

@@ -1,7 +1,6 @@
 """The `map` and `crawl` commands."""
 
 import asyncio
-import os
 from argparse import Namespace
 from collections.abc import AsyncGenerator
 from contextlib import ExitStack, aclosing
@@ -14,13 +13,12 @@ from functions.cli.console import say
 from functions.cli.delivery import deliver
 from functions.cli.exits import UsageError
 from functions.cli.files import replacing
-from functions.cli.outputs import Output, check_distinct, open_output
-from functions.cli.settings import config_of, fields_of
+from functions.cli.outputs import Output, beside_bundle, check_distinct, open_output
+from functions.cli.settings import config_of, site_request_of
 from functions.markdown.inline import escape_label, link
-from functions.model.config import Config
 from functions.model.errors import FetchError
 from functions.model.result import FetchResult
-from functions.model.site import CrawlRequest, CrawlSummary, MapRequest, MapResult, Request, parse_site_request
+from functions.model.site import CrawlRequest, CrawlSummary, MapRequest, MapResult
 from functions.safety.wrapper import wrap
 from functions.site.crawling import Crawl
 from functions.site.journal import Journal, open_journal
@@ -37,7 +35,7 @@ def map_site(options: Namespace) -> int:
     from functions.site.mapping import run_map
 
     config = config_of(options)
-    request = _request(MapRequest, options, config)
+    request = site_request_of(MapRequest, options, config)
     result = asyncio.run(run_map(request, config))
     with replacing(_path(options.output)) as stream:
         stream.write(_map_text(result, options.listing or request.output_format, options.pretty))
@@ -61,14 +59,17 @@ def _map_text(result: MapResult, output_format: str, pretty: bool) -> str:
 
 
 def crawl(options: Namespace) -> int:
+    if options.remote is not None:
+        from functions.cli import job
+
+        return job.crawl(options)
     config = config_of(options)
-    request = _request(CrawlRequest, options, config)
+    request = site_request_of(CrawlRequest, options, config)
     bundle_path, output_path = _path(options.bundle), _path(options.output)
     check_distinct([], bundle_path, output_path, _path(options.failures_output))
     running = Crawl(request, config)
     with ExitStack() as stack:
-        if bundle_path and not options.output:
-            options = Namespace(**vars(options) | {"output": os.devnull, "output_mode": "jsonl"})
+        options = beside_bundle(options)
         journal_path = _journal_path(options, output_path or bundle_path)
         output = stack.enter_context(open_output(options, request.output_format, several=True))
         journal = _open_journal(stack, journal_path, request, options.resume) if journal_path else None
@@ -132,13 +133,6 @@ def _skips(summary: CrawlSummary) -> list[str]:
     counts += [f"{count} {_SKIPS[why]}" for why, count in summary.skipped.items()]
     counts += [f"{summary.remaining} not yet fetched"] if summary.remaining else []
     return [", ".join(counts)] if counts else []
-
-
-def _request(model: type[Request], options: Namespace, config: Config) -> Request:
-    try:
-        return config.with_defaults(parse_site_request(model, fields_of(options, model)))
-    except FetchError as error:
-        raise UsageError(str(error)) from error
 
 
 def _path(name: str | None) -> Path | None:

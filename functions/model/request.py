@@ -133,6 +133,17 @@ def parse_settings(fields: object) -> RequestSettings:
     return _parse(RequestSettings, fields)
 
 
+def wire_fields(model: Model) -> dict[str, Any]:
+    """The fields that were set, credentials included, as another process takes them."""
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, SecretStr):
+            return value.get_secret_value()
+        return wire_fields(value) if isinstance(value, Model) else value
+
+    return {name: plain(getattr(model, name)) for name in model.model_fields_set}
+
+
 def _parse(model: type[Settings], fields: object) -> Settings:
     try:
         return model.model_validate(fields)

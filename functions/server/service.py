@@ -7,7 +7,7 @@ from typing import Any, Protocol
 from functions.handlers.runtime import Runtime, ms_since
 from functions.model.config import Config
 from functions.model.errors import FetchError
-from functions.model.request import FetchRequest, parse_request
+from functions.model.request import FetchRequest, Settings, parse_request
 from functions.model.result import FetchResult, Outcome
 from functions.net.threads import in_daemon_thread
 from functions.net.urls import redact
@@ -38,7 +38,7 @@ async def answer(
     """`limit_ms` marks a remote caller, who is held to the operator's limits. A failure is a result."""
     started = time.perf_counter()
     try:
-        request, warnings = _limited(parse_request(fields), service.config, limit_ms)
+        request, warnings = limited(parse_request(fields), service.config, limit_ms)
         outcome = await service.outcome(request, trace_id)
         outcome.diagnostics.warnings = outcome.diagnostics.warnings + warnings
         result = await _shown(outcome, request, envelope(outcome) if envelope else None)
@@ -58,7 +58,8 @@ def failed(error: Exception, fields: object, trace_id: str) -> FetchResult:
     return failure(error, redact(url_of(fields)), trace_id)
 
 
-def _limited(asked: FetchRequest, config: Config, limit_ms: int | None) -> tuple[FetchRequest, list[str]]:
+def limited(asked: Settings, config: Config, limit_ms: int | None) -> tuple[Settings, list[str]]:
+    """The request with the config's defaults and limits, and a warning for each value that was lowered."""
     request, operator = config.with_defaults(asked), config.request_defaults
     if not limit_ms:
         return request, []

@@ -3,13 +3,21 @@
 import signal
 import sys
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from typing import TYPE_CHECKING
 
+from functions.cli.flags import add_remote_flags
 from functions.server.command import parser_for, run
+
+if TYPE_CHECKING:
+    from functions.server.mcp_server import Call
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    return run(parser_for("web-fetch-mcp", "Serve the MCP tool `fetch` on standard input and output."), arguments, _run)
+    parser = parser_for("web-fetch-mcp", "Serve the MCP tool `fetch` on standard input and output.")
+    add_remote_flags(parser)
+    return run(parser, arguments, _run)
 
 
 def _run(options: Namespace) -> None:
@@ -22,19 +30,36 @@ def _run(options: Namespace) -> None:
 async def _serve(options: Namespace) -> None:
     from mcp.server.stdio import stdio_server
 
-    from functions.cli.settings import config_of
     from functions.server.logs import configure_logs
     from functions.server.mcp_server import mcp_server
+
+    configure_logs()
+    tool = _local_tool if options.remote is None else _remote_tool
+    async with tool(options) as call, stdio_server() as (incoming, outgoing):
+        server = mcp_server(call)
+        await server.run(incoming, outgoing, server.create_initialization_options())
+
+
+@asynccontextmanager
+async def _local_tool(options: Namespace) -> AsyncIterator["Call"]:
+    from functions.cli.settings import config_of
     from functions.server.mcp_tool import FetchTool
     from functions.server.warming import warm_up
     from functions.workflow.fetcher import Fetcher
 
     config = config_of(options)
-    configure_logs()
     warm_up()
-    async with Fetcher(config) as fetcher, stdio_server() as (incoming, outgoing):
-        server = mcp_server(FetchTool(fetcher).call)
-        await server.run(incoming, outgoing, server.create_initialization_options())
+    async with Fetcher(config) as fetcher:
+        yield FetchTool(fetcher).call
+
+
+@asynccontextmanager
+async def _remote_tool(options: Namespace) -> AsyncIterator["Call"]:
+    from functions.cli.remote import remote_of
+    from functions.server.mcp_remote import RemoteTool
+
+    async with remote_of(options) as remote:
+        yield RemoteTool(remote).call
 
 
 if __name__ == "__main__":

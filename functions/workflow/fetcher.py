@@ -66,7 +66,7 @@ class Fetcher:
 
             return await self._fetch(request, new_trace_id(), convert)
 
-        batch = Batch(fetch, _host_of, concurrency, per_host)
+        batch = Batch(fetch, lambda request: host_of(url_of(request)), concurrency, per_host)
         return batch.results(requests)
 
     async def outcome(self, request: FetchRequest, trace_id: str) -> Outcome:
@@ -107,8 +107,9 @@ def url_of(request: object) -> str:
     return url if isinstance(url, str) else ""
 
 
-def _host_of(request: Request) -> str:
+def host_of(url: str) -> str:
+    """What the limit for each host counts by."""
     try:
-        return endpoint(parse_target(url_of(request), "https").urls[0])[0]
+        return endpoint(parse_target(url, "https").urls[0])[0]
     except FetchError:
         return ""

@@ -1,0 +1,159 @@
+"""The `job` commands, and `crawl --remote`."""
+
+import asyncio
+from argparse import Namespace
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO, Any, TypeVar
+
+from functions.cli import exits
+from functions.cli.bundle import open_bundle, section
+from functions.cli.console import progress, say, shows_progress
+from functions.cli.delivery import deliver
+from functions.cli.exits import UsageError
+from functions.cli.fetch import listed_urls
+from functions.cli.outputs import Output, beside_bundle, check_distinct, open_output
+from functions.cli.remote import remote_fields, remote_of
+from functions.cli.settings import settings_of, site_request_of
+from functions.model.config import Config, load_config
+from functions.model.job import Job, JobResult
+from functions.model.result import FetchResult
+from functions.model.site import CrawlRequest
+from functions.remote import jobs
+from functions.remote.client import Remote
+
+T = TypeVar("T")
+
+_CRAWL_FLAGS = ("limit", "depth", "include", "exclude", "sitemap", "deadline_ms")
+
+
+def submit(options: Namespace) -> int:
+    fields = _job_fields(options, load_config(options.config))
+    job = _with_remote(options, lambda remote: jobs.submit(remote, fields))
+    if not (options.wait or options.output or options.failures_output or options.bundle):
+        print(job.job_id)
+        return _told(job)
+    say(f"{job.job_id} runs on if you stop waiting; `web-fetch job results` and `job cancel` take this id.")
+    return results(Namespace(**vars(options) | {"job_id": job.job_id, "wait": True, "only_failures": False}))
+
+
+def crawl(options: Namespace) -> int:
+    if options.resume:
+        raise UsageError("A remote crawl goes on by itself. Get its pages with `web-fetch job results ID --resume`.")
+    as_job: dict[str, Any] = {
+        "crawl": options.url,
+        "wait": True,
+        "urls": [],
+        "input": [],
+        "stdin": False,
+        "list_url": None,
+    }
+    return submit(Namespace(**vars(options) | as_job))
+
+
+def status(options: Namespace) -> int:
+    return _shown(_with_remote(options, lambda remote: _job(remote, options)), options)
+
+
+def cancel(options: Namespace) -> int:
+    return _shown(_with_remote(options, lambda remote: jobs.cancel(remote, options.job_id)), options)
+
+
+def results(options: Namespace) -> int:
+    """They are stored as they finish, so all are downloaded before any is written, in the list's order."""
+    config, bundle_path = load_config(options.config), Path(options.bundle).expanduser() if options.bundle else None
+    others = [Path(name).expanduser() for name in (options.output, options.failures_output) if name]
+    check_distinct(others, bundle_path)
+    with ExitStack() as stack:
+        spool = stack.enter_context(TemporaryFile())
+        job, starts = _with_remote(options, lambda remote: _download(remote, options, spool))
+        if not starts:
+            return _told(job, whole=True)
+        if bundle_path:
+            with open_bundle(bundle_path, 0) as bundle:
+                bundle.writelines(section(page).encode() for page in _read(spool, starts) if not page.error)
+        output_format = options.output_format or config.request_defaults.output_format
+        inputs = getattr(options, "input", ())
+        output = stack.enter_context(open_output(beside_bundle(options), output_format, True, inputs))
+        written = deliver(_pending(_read(spool, starts), output), output, options, None)
+    told = _told(job, whole=True)
+    return written or told
+
+
+def _job_fields(options: Namespace, config: Config) -> dict[str, Any]:
+    listed = bool(options.urls or options.input or options.stdin)
+    if listed + bool(options.list_url) + bool(options.crawl) != 1:
+        raise UsageError("Give one of: URLs (as arguments, --input FILE or --stdin), --list-url URL, --crawl URL.")
+    if options.crawl:
+        request = site_request_of(CrawlRequest, Namespace(**vars(options) | {"url": options.crawl}), config)
+        return {"crawl": remote_fields(request, options, config)}
+    if any(getattr(options, name) is not None for name in _CRAWL_FLAGS):
+        raise UsageError("--limit, --depth, --include, --exclude, --sitemap and --deadline are for --crawl.")
+    fields = {"urls": list(listed_urls(options))} if listed else {"list_url": options.list_url}
+    limits = {name: value for name in ("concurrency", "per_host") if (value := getattr(options, name))}
+    return {**fields, **limits, "request": remote_fields(settings_of(options, config), options, config)}
+
+
+def _with_remote(options: Namespace, work: Callable[[Remote], Awaitable[T]]) -> T:
+    async def run() -> T:
+        async with remote_of(options) as remote:
+            return await work(remote)
+
+    return asyncio.run(run())
+
+
+async def _job(remote: Remote, options: Namespace) -> Job:
+    if not options.wait:
+        return await jobs.status(remote, options.job_id)
+    with progress(None, shown=shows_progress(options)) as show:
+        async for job in jobs.watch(remote, options.job_id):
+            show(job.succeeded + job.failed, job.requested)
+    return job
+
+
+async def _download(remote: Remote, options: Namespace, spool: IO[bytes]) -> tuple[Job, list[int]]:
+    """Gives where each result starts in `spool`, in their order."""
+    job, starts = await _job(remote, options), dict[int, int]()
+    total = job.failed + (0 if options.only_failures else job.succeeded)
+    with progress(total, shown=shows_progress(options)) as show:
+        async for result in jobs.results(remote, options.job_id, only_failures=options.only_failures):
+            starts[result.index] = spool.tell()
+            spool.write(result.model_dump_json().encode() + b"\n")
+            show(len(starts), None)
+    return job, [starts[index] for index in sorted(starts)]
+
+
+def _read(spool: IO[bytes], starts: list[int]) -> Iterator[JobResult]:
+    for start in starts:
+        spool.seek(start)
+        yield JobResult.model_validate_json(spool.readline())
+
+
+async def _pending(stored: Iterator[JobResult], output: Output) -> AsyncGenerator[FetchResult]:
+    latest: list[JobResult] = []
+
+    def urls() -> Iterator[str]:
+        for result in stored:
+            latest[:] = [result]
+            yield result.request_url
+
+    for _ in output.pending(urls()):
+        yield latest[0]
+
+
+def _shown(job: Job, options: Namespace) -> int:
+    print(job.model_dump_json(indent=2 if options.pretty else None))
+    return exits.FAILED if job.error else exits.OK
+
+
+def _told(job: Job, *, whole: bool = False) -> int:
+    """With `whole`, a job that has not done all of its work counts as a failure."""
+    for warning in job.warnings + (job.crawl.warnings if job.crawl else []):
+        say(warning)
+    if error := job.error:
+        say(f"{error.code}: {error.message} {error.hint}")
+    elif whole and job.status != "done":
+        say(f"The job is {job.status}, so these are not all of its results.")
+    return exits.FAILED if error or (whole and job.status != "done") else exits.OK

@@ -1,0 +1,60 @@
+"""The arguments of the `job` commands."""
+
+import os
+from argparse import ArgumentParser, BooleanOptionalAction
+
+from functions.cli import flags
+
+
+def choose(parser: ArgumentParser) -> None:
+    """For `job` with no action."""
+    parser.add_argument("action", choices=ACTIONS, help="each has a --help of its own")
+
+
+def _submit(parser: ArgumentParser) -> None:
+    add = flags.add_input_flags(parser)
+    add("--list-url", metavar="URL", help="a list for the deployment to download, such as a presigned S3 URL")
+    add("--crawl", metavar="URL", help="crawl the pages under this URL")
+    parser.add_argument("--wait", action="store_true", help="then write the results; --output implies it")
+    flags.add_crawl_flags(parser)
+    flags.add_request_flags(parser, at_a_time="512, or 16 for a crawl")
+    flags.add_output_flags(parser)
+    _finish(parser, "submit")
+    parser.set_defaults(concurrency=None)
+
+
+def _status(parser: ArgumentParser) -> None:
+    parser.add_argument("--wait", action="store_true", help="show progress until the job ends")
+    parser.add_argument("-q", "--quiet", action="store_true", help="no progress bar")
+    parser.add_argument("--pretty", action="store_true", help="indent JSON")
+    _finish(parser, "status")
+
+
+def _results(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--wait", action=BooleanOptionalAction, default=True, help="until the job ends (on)")
+    add("--only-failures", action="store_true", help="leave out the pages that were fetched")
+    flags.add_format_flag(add)
+    flags.add_bundle_flag(add)
+    flags.add_output_flags(parser)
+    _finish(parser, "results")
+
+
+def _cancel(parser: ArgumentParser) -> None:
+    parser.add_argument("--pretty", action="store_true", help="indent JSON")
+    _finish(parser, "cancel")
+
+
+def _finish(parser: ArgumentParser, action: str) -> None:
+    if action != "submit":
+        parser.add_argument("job_id", metavar="ID", help="what `job submit` printed")
+    flags.add_remote_flags(parser)
+    parser.set_defaults(run=f"functions.cli.job:{action}", remote=os.environ.get("WEB_FETCH_REMOTE"))
+
+
+ACTIONS = {
+    "submit": (_submit, "start a job on the deployment (--remote, else $WEB_FETCH_REMOTE), and print its id"),
+    "status": (_status, "print a job's state and counts"),
+    "results": (_results, "write a job's results, in the order of its list"),
+    "cancel": (_cancel, "stop a job; the results that it has are kept"),
+}

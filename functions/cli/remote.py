@@ -1,0 +1,44 @@
+"""`--remote`: the flags as another machine takes them."""
+
+from argparse import Namespace
+from collections.abc import AsyncGenerator, Callable, Iterator
+from contextlib import aclosing
+from typing import Any
+
+from functions.cli.exits import UsageError
+from functions.model.config import Config
+from functions.model.request import RequestSettings, wire_fields
+from functions.model.result import FetchResult
+from functions.remote.client import Remote
+from functions.workflow.batch import Batch
+from functions.workflow.fetcher import host_of
+
+
+def remote_of(options: Namespace) -> Remote:
+    if not options.remote:
+        raise UsageError("--remote needs the URL of the deployment. The job commands also read $WEB_FETCH_REMOTE.")
+    for name in ("allow_host", "only_host", "cache_dir", "file"):
+        if getattr(options, name, None):
+            raise UsageError(f"--{name.replace('_', '-')} is for this machine, and cannot be combined with --remote.")
+    return Remote(options.remote, options.remote_auth)
+
+
+def remote_fields(settings: RequestSettings, options: Namespace, config: Config) -> dict[str, Any]:
+    """What neither a flag nor the local config sets is left to the remote's config."""
+    fields = wire_fields(settings)
+    fields.pop("cache_dir", None)
+    configured = "mode" in config.extraction.model_fields_set
+    if not (options.extraction_mode or configured or "extraction_mode" in config.request_defaults.model_fields_set):
+        del fields["extraction_mode"]
+    return fields
+
+
+async def fetched(
+    remote: Remote, fields: dict[str, Any], options: Namespace, urls: Iterator[str]
+) -> AsyncGenerator[FetchResult]:
+    async def fetch(url: str, leave_host: Callable[[], None]) -> FetchResult:
+        return await remote.fetch(fields | {"url": url})
+
+    async with remote, aclosing(Batch(fetch, host_of, options.concurrency, options.per_host).results(urls)) as results:
+        async for result in results:
+            yield result

@@ -1,0 +1,1 @@
+"""Large batches and crawls on AWS: planning them, running their chunks, and keeping their results."""

@@ -1,0 +1,84 @@
+"""A job of listed URLs: its plan, and its chunks."""
+
+import asyncio
+import time
+from contextlib import aclosing
+
+from functions.formats.url_list import parse_list
+from functions.jobs.files import Item
+from functions.jobs.lanes import LANE_CONCURRENCY, chunk_size, share_out
+from functions.jobs.record import Lane, Record
+from functions.jobs.store import Store, Writer
+from functions.model.errors import FetchError
+from functions.model.job import MAX_LIST_BYTES, MAX_URLS, JobRequest
+from functions.model.request import wire_fields
+from functions.model.state import new_trace_id
+from functions.net.client import Client
+from functions.net.download import Download, Plan
+from functions.net.urls import parse_target, redact
+from functions.workflow.failure import failure
+from functions.workflow.fetcher import Fetcher
+
+_LIST_TIMEOUT_S = 120
+
+
+async def plan(store: Store, record: Record, request: JobRequest, client: Client) -> None:
+    """Raises `FetchError` for a list that cannot be used."""
+    urls = request.urls or parse_list(await _list(store, record, request.list_url or "", client), "The list")
+    if not 0 < len(urls) <= MAX_URLS:
+        raise FetchError("invalid_request", f"The list holds {len(urls):,} URLs, and a job takes 1 to {MAX_URLS:,}.")
+    lanes, size = share_out(urls, request.concurrency), chunk_size(len(urls))
+    chunks = {
+        (number, start // size): [(index, urls[index]) for index in lane[start : start + size]]
+        for number, lane in enumerate(lanes)
+        for start in range(0, len(lane), size)
+    }
+    store.files.put_chunks(record.job_id, chunks)
+
+    def begin(record: Record) -> None:
+        record.status, record.requested, record.chunk_size = "running", len(urls), size
+        record.lanes = [Lane(len(lane)) for lane in lanes]
+
+    store.ledger.change(record.job_id, begin)
+
+
+async def run_chunk(
+    store: Store, record: Record, request: JobRequest, lane: int, fetcher: Fetcher, seconds: float
+) -> None:
+    """What is left of the lane's next chunk, or as much of it as there is time for."""
+    items, until = _rest(store, record, lane), time.monotonic() + seconds
+    writer = Writer(store, record.job_id, lane, record.lanes[lane].done)
+    fields, places = wire_fields(request.request), iter(items)
+    concurrency = min(LANE_CONCURRENCY, request.concurrency // len(record.lanes))
+    requests = [fields | {"url": url} for _, url in items]
+    async with aclosing(fetcher.fetch_all(requests, concurrency, request.per_host)) as results:
+        async for result in results:
+            await asyncio.to_thread(writer.add, next(places)[0], result)
+            if time.monotonic() > until:
+                break
+    writer.commit()
+
+
+def fail_chunk(store: Store, record: Record, lane: int, error: FetchError) -> None:
+    writer = Writer(store, record.job_id, lane, record.lanes[lane].done)
+    for index, url in _rest(store, record, lane):
+        writer.add(index, failure(error, redact(url), new_trace_id()))
+    writer.commit()
+
+
+def _rest(store: Store, record: Record, lane: int) -> list[Item]:
+    number, done = divmod(record.lanes[lane].done, record.chunk_size)
+    return store.files.chunk(record.job_id, lane, number)[done:]
+
+
+async def _list(store: Store, record: Record, url: str, client: Client) -> bytes:
+    if record.upload:
+        return store.files.upload(record.upload)
+    try:
+        target = parse_target(url, "https")
+        login = {"Authorization": target.authorization} if target.authorization else {}
+        deadline = time.time() + _LIST_TIMEOUT_S
+        how = Plan(urls=target.urls, deadline=deadline, max_bytes=MAX_LIST_BYTES, credentials=login, retries=2)
+        return await Download(client, how).run() or b""
+    except FetchError as error:
+        raise FetchError(error.info.code, f"The list cannot be read. {error}", "Check `list_url`.") from None

@@ -1,0 +1,67 @@
+"""What the `/jobs` routes do. Every method blocks."""
+
+import json
+import os
+from dataclasses import dataclass
+from typing import Any
+
+from functions.jobs.record import ANSWER_BYTES, KEPT_FOR, Record, timestamp
+from functions.jobs.store import Store
+from functions.model.job import JobRequest
+
+_PARTS_A_PAGE = 20
+
+
+@dataclass(slots=True)
+class Page:
+    next_part: int | None
+    lines: bytes = b""
+    download_url: str | None = None
+
+
+class Desk:
+    def __init__(self, store: Store, step_functions: Any, machine: str) -> None:
+        self.store, self._step_functions, self._machine = store, step_functions, machine
+
+    def submit(self, request: JobRequest, warnings: list[str]) -> Record:
+        """Raises `FetchError`. The execution is told the job's id and nothing else."""
+        ledger, files, job_id = self.store.ledger, self.store.files, f"job-{os.urandom(16).hex()}"
+        record = Record(
+            job_id=job_id,
+            kind="crawl" if request.crawl else "batch",
+            requested=len(request.urls) if request.urls else None,
+            created_at=timestamp(),
+            expires_at=timestamp(KEPT_FOR),
+            warnings=warnings,
+            upload=files.upload_key(request.list_url or ""),
+        )
+        ledger.create(record)
+        try:
+            files.put_request(job_id, request)
+            self._step_functions.start_execution(
+                stateMachineArn=self._machine, name=job_id, input=json.dumps({"job_id": job_id})
+            )
+        except Exception:
+            self.cancel(record)
+            files.delete_request(job_id)  # no workflow may ever come to sweep it
+            raise
+        return record
+
+    def cancel(self, record: Record) -> Record:
+        """The lanes stop at their next commit, and the workflow then clears up as it always does."""
+        ledger = self.store.ledger
+        return ledger.change(record.job_id, Record.cancel) or ledger.record(record.job_id) or record
+
+    def page(self, record: Record, first: int, *, only_failures: bool) -> Page:
+        """As many whole parts as fit in an answer. One that never would is handed out as a link."""
+        lines, link, room, number = b"", None, ANSWER_BYTES, first
+        for part in self.store.ledger.parts(record, first, _PARTS_A_PAGE):
+            folder, size = ("failures", part.failures_size) if only_failures else ("results", part.results_size)
+            key = f"{folder}/{record.job_id}/{part.name}"
+            if size > room:
+                if not lines:
+                    link, number = self.store.files.link(key), number + 1
+                break
+            lines += self.store.files.get(key) if size else b""
+            room, number = room - size, number + 1
+        return Page(None if record.has_ended and number >= record.parts else number, lines, link)

@@ -1,0 +1,91 @@
+"""What is kept of a job: its record, and the parts that its results are stored in."""
+
+import json
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+
+from pydantic import Field
+
+from functions.model.errors import ErrorInfo
+from functions.model.job import FORMAT_VERSION, Job
+from functions.model.result import FetchResult
+from functions.views.json_lines import as_line
+
+LONGEST_RUN = timedelta(days=7)
+KEPT_FOR = timedelta(days=14)
+ANSWER_BYTES = 5_000_000
+"""Lambda's 6 MB, less room for the rest of an answer."""
+_PART_BYTES = 4_000_000
+
+
+@dataclass(slots=True)
+class Lane:
+    """URLs whose hosts are in no other lane. A crawl is one lane, which counts steps and has no size."""
+
+    size: int = 0
+    done: int = 0
+
+
+class Record(Job):
+    format_version: int = FORMAT_VERSION
+    revision: int = 0
+    chunk_size: int = 0
+    lanes: list[Lane] = Field(default_factory=list)
+    parts: int = 0
+    upload: str | None = None
+    """The key of an uploaded list, to delete at the end."""
+
+    def end(self, error: ErrorInfo | None = None) -> None:
+        self.status, self.error, self.finished_at = "failed" if error else "done", error, timestamp()
+
+    def cancel(self) -> None:
+        self.status, self.finished_at = "cancelled", timestamp()
+
+    def shown(self, trace_id: str) -> Job:
+        return Job(**{name: getattr(self, name) for name in Job.model_fields} | {"trace_id": trace_id})
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """The sizes are those of its objects inside a Lambda's answer. An empty object is not stored."""
+
+    name: str
+    results_size: int
+    failures_size: int
+
+
+@dataclass(slots=True)
+class Draft:
+    """A part that is still being filled. It covers the places from `start` up to `end` of its lane."""
+
+    lane: int
+    start: int
+    end: int
+    results: list[str] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+    steps: list[bytes] = field(default_factory=list)
+    results_size: int = 0
+    failures_size: int = 0
+
+    def has_room_for(self, line: str) -> bool:
+        return not self.results or self.results_size + _size(line) <= _PART_BYTES
+
+    def add(self, line: str, *, failed: bool) -> None:
+        size = _size(line)
+        self.results.append(line)
+        self.results_size += size
+        if failed:
+            self.failures.append(line)
+            self.failures_size += size
+
+
+def line_of(result: FetchResult, index: int) -> str:
+    return as_line(result, index=index, format_version=FORMAT_VERSION)
+
+
+def timestamp(from_now: timedelta = timedelta()) -> str:
+    return (datetime.now(UTC) + from_now).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def _size(line: str) -> int:
+    return len(json.dumps(line))  # an answer's body is a string inside JSON

@@ -1,0 +1,51 @@
+"""A job's record and files together, and the writing of its results."""
+
+import time
+from dataclasses import dataclass
+
+from functions.jobs.files import Files
+from functions.jobs.ledger import Ledger
+from functions.jobs.record import Draft, line_of
+from functions.model.result import FetchResult
+
+_COMMIT_EVERY_S = 10
+"""How far the counts lag, how much a killed chunk does again, and how soon a cancelled job stops."""
+
+
+@dataclass(frozen=True, slots=True)
+class Store:
+    ledger: Ledger
+    files: Files
+
+
+class Superseded(Exception):
+    """The job has ended, or another attempt has taken this lane further."""
+
+
+class Writer:
+    """Takes a lane's results in order. Its methods block, and raise `Superseded`."""
+
+    def __init__(self, store: Store, job_id: str, lane: int, start: int) -> None:
+        self._store, self._job_id = store, job_id
+        self._draft, self._committed_at = Draft(lane, start, start), time.monotonic()
+
+    def add(self, index: int, result: FetchResult | None, step: bytes | None = None) -> None:
+        """One place of the lane. A crawl's has a step, and may have no result."""
+        if result:
+            line = line_of(result, index)
+            if not self._draft.has_room_for(line):
+                self.commit()
+            self._draft.add(line, failed=bool(result.error))
+        if step:
+            self._draft.steps.append(step)
+        self._draft.end += 1
+        if time.monotonic() - self._committed_at > _COMMIT_EVERY_S:
+            self.commit()
+
+    def commit(self) -> None:
+        draft = self._draft
+        if draft.end == draft.start:
+            return
+        if not self._store.ledger.commit(self._job_id, draft, self._store.files.put_part(self._job_id, draft)):
+            raise Superseded
+        self._draft, self._committed_at = Draft(draft.lane, draft.end, draft.end), time.monotonic()

@@ -1,0 +1,105 @@
+"""Calls to the HTTP API. The remote is the operator's own choice, so no address guard stands before it."""
+
+import asyncio
+from collections.abc import Mapping
+from random import uniform
+from typing import Any, Self, TypeVar
+
+import httpx2
+from pydantic import BaseModel, ValidationError
+
+from functions.model.errors import ConfigError, ErrorInfo, FetchError
+from functions.model.result import FetchResult
+from functions.model.state import new_trace_id
+from functions.net.urls import redact
+from functions.remote.auth import TOKEN_VARIABLE, signer_for
+from functions.workflow.failure import failure
+
+Answer = TypeVar("Answer", bound=BaseModel)
+
+_TRIES = 5
+_FIRST_PAUSE_S = 0.25
+_PASSING = (500, 502, 503, 504)
+_TIMEOUT = httpx2.Timeout(300, connect=10, pool=None)  # the server keeps the deadlines
+
+
+class _Refused(BaseModel):
+    error: ErrorInfo
+
+
+class Remote:
+    def __init__(self, url: str, auth: str = "auto") -> None:
+        """Raises `ConfigError`."""
+        try:
+            base = httpx2.URL(url.strip().rstrip("/").removesuffix("/mcp") + "/")
+        except httpx2.InvalidURL:
+            base = httpx2.URL()
+        if base.scheme not in ("http", "https") or not base.host or base.userinfo or base.query:
+            raise ConfigError(f"--remote takes a URL such as https://host; a token goes in ${TOKEN_VARIABLE}.")
+        self._base, self._sign = base, signer_for(base, auth)
+        self._client = httpx2.AsyncClient(timeout=_TIMEOUT, limits=httpx2.Limits(max_connections=None))
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._client.aclose()
+
+    async def fetch(self, fields: Mapping[str, Any]) -> FetchResult:
+        """A failure is a result, never an exception."""
+        try:
+            return await self.call(FetchResult, "POST", "fetch", json=fields)
+        except FetchError as error:
+            return failure(error, redact(fields["url"]), new_trace_id())
+
+    async def call(self, model: type[Answer], method: str, path: str, **parts: Any) -> Answer:
+        """Raises `FetchError`. A POST is sent again only if the remote says that it did not take it."""
+        for attempt in range(_TRIES):
+            request = self._client.build_request(method, self._base.join(path), **parts)
+            self._sign(request)
+            may_repeat = attempt < _TRIES - 1
+            try:
+                answer = await self._client.send(request)
+                passing = answer.status_code == 429 or (method != "POST" and answer.status_code in _PASSING)
+                if not (passing and may_repeat):
+                    break
+            except httpx2.HTTPError as error:
+                if method == "POST" or not may_repeat:
+                    raise _unreachable(request.url, error) from None
+            await asyncio.sleep(_FIRST_PAUSE_S * 2**attempt * uniform(1, 2))
+        if answer.status_code == 303 and (location := answer.headers.get("location")):
+            answer = await self.storage("GET", location)
+        try:
+            return model.model_validate_json(answer.content)
+        except ValidationError:
+            raise _refusal(answer) from None
+
+    async def storage(self, method: str, url: str, **parts: Any) -> httpx2.Response:
+        """To a presigned URL that the remote has handed out, so without our credentials. Raises `FetchError`."""
+        try:
+            answer = await self._client.request(method, url, **parts)
+        except httpx2.HTTPError as error:
+            raise _unreachable(httpx2.URL(url), error) from None
+        if not answer.is_success:
+            raise FetchError("http_error", f"The remote's storage answered HTTP {answer.status_code}.", "", True)
+        return answer
+
+
+def _unreachable(url: httpx2.URL, error: httpx2.HTTPError) -> FetchError:
+    message = f"The remote {url.netloc.decode()} did not answer ({str(error) or type(error).__name__})."
+    return FetchError("network", message, "Check --remote.", retryable=True)
+
+
+def _refusal(answer: httpx2.Response) -> FetchError:
+    status = answer.status_code
+    if status in (401, 403):
+        hint = f"Set {TOKEN_VARIABLE}, or use AWS credentials that allow execute-api:Invoke (--remote-auth sigv4)."
+        return FetchError("unauthorized", f"The remote refused this caller (HTTP {status}).", hint)
+    try:
+        info = _Refused.model_validate_json(answer.content).error
+    except ValidationError:
+        if status == 429:
+            return FetchError("overloaded", "The remote is throttling requests.", "Lower --concurrency.", True)
+        message = f"The remote's answer (HTTP {status}) is not one of web-fetch's."
+        return FetchError("http_error", message, "Check --remote.", status in _PASSING)
+    return FetchError(info.code, info.message, info.hint, info.retryable)
