@@ -10,8 +10,8 @@ from tests.support.pages import CLOSING, MIDDLE, OPENING, URL, article, markdown
         '<div class="share-bar"><a href="https://a.test/s">Share</a> <a href="https://b.test/s">Post</a></div>',
         '<aside class="related"><h3>Related</h3><ul><li><a href="/1">Ten knots to know</a></li></ul></aside>',
         '<div class="ad-slot">Advertisement</div>',
-        '<div id="consent" role="dialog"><p>We and our partners store cookies on your device to measure how the site is '
-        "used and to show you offers, as our policy explains.</p><button>Agree</button></div>",
+        '<div id="consent" role="dialog"><p>We and our partners store cookies on your device to measure how the site '
+        "is used and to show you offers, as our policy explains.</p><button>Agree</button></div>",
     ],
 )
 def test_furniture_inside_an_article_goes(furniture):
@@ -20,6 +20,21 @@ def test_furniture_inside_an_article_goes(furniture):
 
 def test_a_page_of_one_sentence_keeps_it():
     assert markdown_of(site("<h1>Harbour notes</h1><p>Closed today.</p>")) == "# Harbour notes\n\nClosed today."
+
+
+def test_a_short_last_paragraph_stays():
+    assert markdown_of(f"<article><p>{OPENING * 3}</p><p id=more>Late news</p></article>").endswith("Late news")
+
+
+def test_a_table_that_ends_the_content_stays():
+    rows = "".join(f'<tr><td>{n}<td><a href="/b/{n}">Berth {n}</a>' for n in range(4))
+    assert "Berth 3" in markdown_of(site(f"<h1>Harbour notes</h1><p>{OPENING}<p>{MIDDLE}</p><table>{rows}</table>"))
+
+
+def test_a_long_reference_keeps_every_entry():
+    texts = [OPENING, "See above.", MIDDLE, "Removed.", CLOSING]
+    entries = "".join(f"<dl><dt>moor_{n}(boat)</dt><dd><p>{texts[n % 5]}</p></dd></dl>" for n in range(200))
+    assert markdown_of(site(f"<h1>Harbour notes</h1>{entries}")).count("(boat)") == 200
 
 
 def test_a_page_of_links_keeps_them():

@@ -1,7 +1,7 @@
 """Pages as arrays to learn from."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,9 +10,10 @@ from scipy.sparse import csr_matrix
 from functions.extraction.content.features import Bag, Features, describe_page
 from functions.extraction.content.network import NEIGHBOURS, masses
 from functions.extraction.content.words import Floats, Hashes
+from functions.extraction.layout import Layout
 from functions.extraction.page import visible_page
 from functions.model.document import Options, Source
-from training.content.labels import Labels, label
+from training.content.labels import Labels, extended, label
 from training.corpus import Page, fold_of
 
 _MAX_NODES = 3000
@@ -39,9 +40,20 @@ def examples_of(pages: Iterable[Page]) -> list[Example]:
         texts = [text for text in visible.layout.texts if text]
         if texts and (labels := label(page, texts)):
             features = describe_page(visible.layout, visible.about())
+            labels = extended(labels, markups_of(visible.layout), page.get("page_type"))
             if len(features.measures) < _MAX_NODES:
                 examples.append(_example(fold_of(page, 1 << 32), features, labels))
     return examples
+
+
+def markups_of(layout: Layout) -> list[Hashable]:
+    """For each run of text, the tags and first classes of its element and that element's parent."""
+
+    def markup(element: int) -> tuple[str, str]:
+        return layout.tags[element], layout.attribute(element, "class").partition(" ")[0]
+
+    holders = [holder for holder, text in zip(layout.holders, layout.texts, strict=True) if text]
+    return [(markup(holder), markup(layout.parents[holder])) for holder in holders]
 
 
 def _example(site: int, features: Features, labels: Labels) -> Example:

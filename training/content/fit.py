@@ -23,7 +23,7 @@ class Settings:
     name_sites: int = 8
     word_sites: int = 25
     epochs: int = 16
-    batch_pages: int = 12
+    batch_pages: int = 8
     rate: float = 6e-3
     decay: float = 0.1
     dropout: float = 0.1
@@ -31,7 +31,7 @@ class Settings:
     measure_dropout: float = 0.08
     foreign_pages: float = 0.25
     """The share of pages that are shown without their words, as a page in an unknown language is."""
-    f1_weight: float = 1.0
+    f1_weight: float = 2.0
     seed: int = 0
 
 

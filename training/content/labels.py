@@ -1,7 +1,8 @@
 """Turns a page's gold text, or its snippets to keep and to drop, into a label and a weight for each run."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Hashable
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +31,30 @@ def label(page: Page, texts: list[str]) -> Labels | None:
     """None where the labels do not fit what the page shows."""
     runs = [tokens(text) for text in texts]
     return _from_text(page["text"], runs) if page["text"] else _from_snippets(page, runs)
+
+
+def extended(labels: Labels, markups: list[Hashable], page_type: str | None) -> Labels:
+    """Many gold texts stop partway through a long page, which would teach the model to do the same.
+
+    Where much unlabelled text is marked up just as the gold text is, it is content in a manual and unknown elsewhere.
+    """
+    if not labels.complete or page_type not in ("documentation", "article", "forum"):
+        return labels
+    content: dict[Hashable, float] = defaultdict(float)
+    for markup, share in zip(markups, labels.wanted * labels.weights, strict=True):
+        content[markup] += share
+    first = int((labels.wanted * labels.weights).cumsum().searchsorted(0.02))
+    alike = np.array([content[markup] > 0.01 for markup in markups]) & (labels.wanted < 0.5)
+    alike[:first] = False
+    if labels.weights[alike].sum() < (0.05 if page_type == "documentation" else 0.3):
+        return labels
+    if page_type != "documentation":
+        return labels._replace(weights=labels.weights * ~alike)
+    # The headings, terms and short lines among that text belong to it.
+    last = np.flatnonzero(alike | (labels.wanted > 0.5))[-1]
+    wanted, weights = np.maximum(labels.wanted, alike), labels.weights.copy()
+    weights[first:last] *= wanted[first:last] >= 0.5
+    return Labels(wanted, weights / (weights * wanted).sum(), complete=True)
 
 
 def _from_text(gold: str, runs: list[list[str]]) -> Labels | None:

@@ -12,6 +12,7 @@ Verdicts = Iterator[tuple[int, bool]]
 _CONSENT = re.compile(r"cookie|consent|gdpr")
 _AUTHOR = re.compile(r"author|user-?name|(?<![a-z])(?:user|creator|poster|nick(?:name)?|member-?name)(?![a-z])")
 _PRICE = re.compile(r"[$€£¥₹₽￥]\s?\d|\d\s?(?:[$€£₽元円]|zł|kr\b|CHF|USD|EUR|GBP)|(?:CHF|USD|EUR|GBP|Rs\.?)\s?\d")
+_COPYRIGHT = re.compile(r"©|Copyright")
 _LEAD_INS = frozenset({*HEADINGS, "summary", "dt", "caption"})
 _LONGEST_GAP = 40
 _THIN = 100
@@ -49,14 +50,35 @@ def thin_page(choice: Choice) -> Verdicts:
 
 def sibling_paragraph(choice: Choice) -> Verdicts:
     """Prose with the same markup and parent as kept prose, such as the last paragraph after a box of links."""
-    layout = choice.structure.layout
+    layout, small = choice.structure.layout, len(choice.kept) <= _SMALL_PAGE
     paragraphs = [
         (run, (layout.parents[holder], layout.attributes[holder].get("class")))
         for run, holder in enumerate(layout.holders)
-        if layout.tags[holder] == "p" and choice.sizes[run] > 60 and choice.link_shares[run] < 0.3
+        if layout.tags[holder] == "p" and (small or choice.sizes[run] > 60) and choice.link_shares[run] < 0.3
     ]
     kept = {markup for run, markup in paragraphs if choice.kept[run]}
-    yield from ((run, True) for run, markup in paragraphs if markup in kept and _in_doubt(choice, run, 0.25))
+    for run, markup in paragraphs:
+        if markup in kept and _in_doubt(choice, run, 0.25) and not _COPYRIGHT.match(layout.texts[run]):
+            yield run, True
+
+
+def sibling_section(choice: Choice) -> Verdicts:
+    """One of a series whose others are kept: an entry of an API reference, a section of a manual, a post."""
+    layout = choice.structure.layout
+    for container in {choice.branch(gap.start).container for gap in choice.gaps(trailing=True)}:
+        series: dict[tuple[str, str], list[int]] = {}
+        for child in layout.children(container):
+            tag, name = layout.tags[child], layout.attribute(child, "class").partition(" ")[0]
+            if tag in ("dl", "section", "article") or (tag == "div" and name):
+                series.setdefault((tag, name), []).append(child)
+        for (tag, _), members in series.items():
+            cut = [member for member in members if choice.kept_share(layout.runs_in(member)) < 0.9]
+            if len(members) - len(cut) < max(1 if tag == "dl" else 2, 0.3 * len(members)):
+                continue
+            for member in cut:
+                if not (choice.is_furniture(member) or _is_link_box(choice, runs := layout.runs_in(member))):
+                    likely = [run for run in runs if tag == "dl" or choice.scores[run] >= 0.12]
+                    yield from ((run, True) for run in likely if not _is_control(choice, run))
 
 
 def embedded_structure(choice: Choice) -> Verdicts:
@@ -228,6 +250,7 @@ REPAIRS = (
     headline,
     thin_page,
     sibling_paragraph,
+    sibling_section,
     embedded_structure,
     inside_content,
     whole_structure,

@@ -1,10 +1,14 @@
 """The cascade, worked out for one element at a time."""
 
+import re
+from collections import defaultdict
+from functools import cached_property
+
 from functions.extraction.visibility.declarations import INHERITING, Style, longhands, parse, topic_pattern
 from functions.extraction.visibility.elements import Element, Page, signature
 from functions.extraction.visibility.selectors import Selector
 from functions.extraction.visibility.sheets import Rule, Sheet, as_body
-from functions.extraction.visibility.syntax import closing, split, without_comments
+from functions.extraction.visibility.syntax import closing, split, unescape, without_comments
 
 UNDISPLAYED_TAGS = ("dialog", "datalist", "noembed", "noframes", "rp")
 
@@ -12,6 +16,7 @@ _PRESENTATIONAL_TAGS = ("font", "body", "table", "tr", "td", "th", "tbody", "the
 _CROWD = 200
 """With more rules than this for one key, each finds its own elements rather than every element trying them all."""
 _MOST_SUBSTITUTIONS, _LONGEST_VALUE = 32, 4096
+_DEFINED = re.compile(r";\s*+(--[^\s:;]++)")
 _INHERITED = ("color", "font-size", "visibility", "text-fill-color", "text-indent")
 
 
@@ -146,13 +151,26 @@ class Cascade:
             value = value[:start] + (fallback.strip() if found is None else found) + value[end + 1 :]
         return ""
 
+    @cached_property
+    def _definers(self) -> dict[str, set[str]]:
+        """For each variable, the keys of the rules that set it. Most are set on the root alone."""
+        definers: dict[str, set[str]] = defaultdict(set)
+        for rule in self._sheet.rules.values():
+            if "--" in rule.body or "\\" in rule.body:
+                keys = {key for _, key in rule.selectors}
+                for name in _DEFINED.findall(unescape(rule.body)):
+                    definers[name] |= keys
+        return definers
+
     def _variable(self, name: str, element: Element | None) -> str | None:
         known, passed, value = self._variables.setdefault(name, {}), [], None
+        definers = self._definers.get(name, set())
         while element is not None and element not in known:
             passed.append(element)
-            value = self._declarations(element, "--").get(name)
-            if value is not None and value not in INHERITING:
-                break
+            if "--" in (inline := element.get("style")) or "\\" in inline or not definers.isdisjoint(element.keys):
+                value = self._declarations(element, "--").get(name)
+                if value is not None and value not in INHERITING:
+                    break
             element = element.parent
         else:
             value = known[element] if element else None

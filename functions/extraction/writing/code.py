@@ -82,9 +82,9 @@ def source_of(root: LexborNode) -> str:
             node = node.first_child
             continue
         node = node.next
-    lines = "".join(out).replace("\xa0", " ").replace("\r\n", "\n").replace("\r", "\n").rstrip().split("\n")
-    first = next((number for number, line in enumerate(lines) if line.strip()), 0)
-    return "\n".join(lines[first:])
+    lines = "".join(out).replace("\xa0", " ").replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    filled = [number for number, line in enumerate(lines) if line.strip()]
+    return "\n".join(lines[filled[0] : filled[-1] + 1]) if filled else ""
 
 
 def _is_gutter(node: LexborNode, names: str) -> bool:
