@@ -30,6 +30,7 @@ def _fetch(parser: ArgumentParser) -> None:
     flags.add_request_flags(parser)
     flags.add_reading_flags(parser)
     flags.add_output_flags(parser)
+    parser.add_argument("--explain", metavar="REPORT.html", help="also write what was kept, dropped or hidden, and why")
     flags.add_remote_flags(parser)
     parser.set_defaults(run="functions.cli.fetch:run")
 

@@ -14,6 +14,7 @@ from functions.cli.exits import UsageError
 from functions.cli.outputs import open_output
 from functions.cli.settings import config_of, settings_of
 from functions.model.config import Config
+from functions.model.document import Source
 from functions.model.request import RequestSettings
 from functions.model.result import FetchResult
 
@@ -28,8 +29,10 @@ def run(options: Namespace) -> int:
         raise UsageError("Give a URL, --input FILE, --stdin or --file PATH (see web-fetch --help).")
     config = config_of(options)
     settings = settings_of(options, config)
+    if options.explain:
+        return _explain(options, settings, config)
     if options.file and options.remote is None:
-        return _convert_file(options, settings)
+        return _deliver_one(_convert_file(options, settings)[0], options, settings)
     several = listed or len(options.urls) > 1  # a list gives JSON Lines however short it is today
     urls = listed_urls(options)
     local = options.remote is None
@@ -78,7 +81,20 @@ async def _locally(
             yield result
 
 
-def _convert_file(options: Namespace, settings: RequestSettings) -> int:
+def _explain(options: Namespace, settings: RequestSettings, config: Config) -> int:
+    from functions.cli.explain import fetch_with_source, write_report
+
+    if options.input or options.stdin or len(options.urls) > 1 or options.remote is not None:
+        raise UsageError("--explain takes one URL or --file, on this machine.")
+    if settings.selector or settings.whole_page or settings.extraction_mode == "trafilatura":
+        raise UsageError("--explain shows how the built-in extractor chooses the main content, and this skips that.")
+    fields = _fields(settings) | {"url": "".join(options.urls)}
+    result, source = _convert_file(options, settings) if options.file else fetch_with_source(fields, config)
+    write_report(options.explain, result, source)
+    return _deliver_one(result, options, settings)
+
+
+def _convert_file(options: Namespace, settings: RequestSettings) -> tuple[FetchResult, Source]:
     from functions import convert
 
     name = os.fsencode(options.file).decode(errors="replace")
@@ -89,14 +105,18 @@ def _convert_file(options: Namespace, settings: RequestSettings) -> int:
         raise UsageError(f"Cannot read {name}: {error.strerror}.") from error
     if len(content) > settings.max_body_size:
         raise UsageError(f"{name} is larger than {settings.max_body_size} bytes. Raise --max-body-size.")
-    result = convert(content, url=options.base_url, content_type=_content_type(name), **_fields(settings))
+    source = Source(content, options.base_url, _content_type(name))
+    result = convert(content, url=source.url, content_type=source.content_type, **_fields(settings))
     result.request_url = result.request_url or name
+    return result, source
 
+
+def _deliver_one(result: FetchResult, options: Namespace, settings: RequestSettings) -> int:
     async def only() -> AsyncGenerator[FetchResult]:
         for _ in output.pending([result.request_url]):
             yield result
 
-    with open_output(options, settings.output_format, False, [options.file]) as output:
+    with open_output(options, settings.output_format, False, [options.file] if options.file else []) as output:
         return deliver(only(), output, options, 1)
 
 

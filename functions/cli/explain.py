@@ -1,0 +1,47 @@
+"""`--explain`: a report of what the extractor did with each piece of one page."""
+
+import asyncio
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from functions.cli.exits import UsageError
+from functions.cli.files import replacing
+from functions.extraction.explain import explain
+from functions.formats.charset import decode
+from functions.handlers.runtime import Run
+from functions.model.config import Config
+from functions.model.document import Document, Options, Source
+from functions.model.result import FetchResult
+from functions.model.state import State
+from functions.views.explanation import render_explanation
+from functions.workflow.fetcher import Fetcher
+from functions.workflow.steps import run_steps
+
+
+def fetch_with_source(fields: dict[str, Any], config: Config) -> tuple[FetchResult, Source | None]:
+    """Past the cache, which keeps documents and not the pages that they came from."""
+    sources: list[Source] = []
+
+    async def watched(state: State, run: Run) -> State:
+        async def convert(source: Source, options: Options) -> Document:
+            sources.append(source)
+            return await run.convert(source, options)
+
+        return await run_steps(state, replace(run, convert=convert))
+
+    async def fetch() -> FetchResult:
+        async with Fetcher(config, workflow=watched) as fetcher:
+            return await fetcher.fetch(fields | {"prefer_cache": False, "cache_mode": "default", "llms_txt": False})
+
+    return asyncio.run(fetch()), sources[-1] if sources else None
+
+
+def write_report(path: str, result: FetchResult, source: Source | None) -> None:
+    if source is None or result.content_hash is None:
+        return  # the result's own error says why
+    if "html" not in (result.metadata.content_type or "html"):
+        raise UsageError(f"--explain is for HTML pages, and this is {result.metadata.content_type}.")
+    html = source.body if isinstance(source.body, str) else decode(source.body, source.content_type)
+    with replacing(Path(path).expanduser()) as report:
+        report.write(render_explanation(result.final_url or result.request_url, explain(html, source)))
