@@ -5,7 +5,6 @@ import os
 import shutil
 import subprocess
 import sys
-import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
@@ -17,14 +16,18 @@ def uv() -> str:
     scripts = TOOLS / ("Scripts" if os.name == "nt" else "bin")
     if found := shutil.which("uv", path=scripts) or shutil.which("uv"):
         return found
-    venv.create(TOOLS, with_pip=True)
-    subprocess.run([scripts / "python", "-m", "pip", "install", "--quiet", "uv"], check=True, stdout=sys.stderr)
+    pip = [str(scripts / "python"), "-m", "pip", "--quiet", "--disable-pip-version-check"]
+    for step in [sys.executable, "-m", "venv", str(TOOLS)], [*pip, "install", "uv"]:
+        if subprocess.run(step, stdout=sys.stderr).returncode:
+            sys.exit("Could not install uv. Mend the error above, or install it yourself: https://docs.astral.sh/uv/")
     return str(scripts / "uv")
 
 
 def main(command: list[str]) -> int:
-    if not command:
+    if not command or command[0].startswith("-"):
         sys.exit(__doc__)
+    if not (ROOT / ".venv").exists():
+        print("Installing the project's packages, which happens once...", file=sys.stderr, flush=True)
     # A first fetch need not wait for the test tools.
     packages = ["--no-default-groups"] if command[0].startswith("web-fetch") else ["--all-extras"]
     arguments = [uv(), "run", "--quiet", "--frozen", "--project", str(ROOT), *packages, *command]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from functions.model.config import expand_home
 from functions.model.errors import FetchError
+from functions.model.extras import install_command, python_command
 
 if TYPE_CHECKING:
     from playwright.async_api import Browser, Playwright, ProxySettings
@@ -65,7 +66,7 @@ async def start_driver() -> "Playwright":
     try:
         from playwright.async_api import async_playwright
     except ImportError:
-        hint = "Run: pip install 'web-fetch-serverless[js]' && playwright install chromium"
+        hint = f"Run: {install_command('js')}"
         raise FetchError("browser_unavailable", "Rendering needs the `js` extra.", hint) from None
     return await async_playwright().start()
 
@@ -76,7 +77,7 @@ def find_executable(configured: str | None) -> str | None:
         return next(filter(None, map(shutil.which, _NAMES)), None)
     if found := shutil.which(expand_home(configured)):
         return str(Path(found).absolute())
-    hint = "Correct [browser] executable, or remove it and run: playwright install chromium"
+    hint = f"Correct [browser] executable, or remove it and run: {python_command('playwright')} install chromium"
     raise FetchError("browser_unavailable", f"There is no browser at {configured}.", hint)
 
 
@@ -104,4 +105,5 @@ async def launch(driver: "Playwright", executable: str | None, dead_end: int) ->
     except Error as error:
         missing = "Executable doesn't exist" in error.message
         message = "No Chromium or Chrome is installed." if missing else f"{executable or 'Chromium'} did not start."
-        raise FetchError("browser_unavailable", message, "Run: playwright install --with-deps chromium") from error
+        hint = f"Run: {python_command('playwright')} install --with-deps chromium"
+        raise FetchError("browser_unavailable", message, hint) from error

@@ -7,6 +7,7 @@ from collections.abc import Callable
 import httpx2
 
 from functions.model.errors import ConfigError
+from functions.model.extras import install_command
 
 TOKEN_VARIABLE = "WEB_FETCH_TOKEN"
 _GATEWAY = re.compile(r"[^.]+\.execute-api\.([a-z0-9-]+)\.amazonaws\.com(?:\.cn)?")
@@ -31,7 +32,7 @@ def _aws_signer(region: str | None) -> Signer:
         from botocore.exceptions import BotoCoreError
         from botocore.session import Session
     except ImportError:
-        raise ConfigError("Signing for AWS needs an extra: pip install 'web-fetch-serverless[aws]'") from None
+        raise ConfigError(f"Signing for AWS needs the `aws` extra. Run: {install_command('aws')}") from None
     try:
         session = Session()
         region = region or os.environ.get("AWS_REGION") or session.get_config_variable("region")

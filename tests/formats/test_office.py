@@ -65,7 +65,7 @@ def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.delitem(sys.modules, "functions.formats.office.word", raising=False)
     with pytest.raises(FetchError) as caught:
         draft_of(docx(""))
-    assert "web-fetch-serverless[office]" in caught.value.info.hint
+    assert "`office` extra" in caught.value.info.message and '"mammoth>=' in caught.value.info.hint
 
 
 def test_a_zip_bomb_is_refused():

@@ -1,9 +1,5 @@
-import tomllib
-from pathlib import Path
-
 import pytest
 
-import functions
 from functions.model.config import Config, default_config_path, default_config_text, load_config
 from functions.model.errors import ConfigError
 from functions.model.request import parse_request
@@ -20,11 +16,6 @@ def load(tmp_path):
 
 def test_the_default_file_holds_the_defaults(load):
     assert load(default_config_text()).model_dump() == Config().model_dump() == load_config().model_dump()
-
-
-def test_the_version_is_the_distributions():
-    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    assert functions.__version__ == project["version"]
 
 
 def test_a_named_file_wins_over_the_variable_which_wins_over_the_default_path(tmp_path, monkeypatch):

@@ -10,6 +10,7 @@ from functions.formats.links import web_links
 from functions.formats.sniff import unsupported
 from functions.model.document import Draft
 from functions.model.errors import FetchError
+from functions.model.extras import install_command
 from functions.safety.unicode import clean
 
 MAX_PARTS = 20_000
@@ -32,7 +33,7 @@ def read_office(body: bytes, url: str | None) -> Draft:
         raise FetchError(
             "unsupported_content",
             "Reading Word, Excel and PowerPoint files needs the `office` extra.",
-            "Install it: pip install 'web-fetch-serverless[office]'",
+            f"Run: {install_command('office')}",
         ) from error
     except Exception as error:  # on a damaged file, the three libraries raise errors of every kind
         raise FetchError(
