@@ -97,8 +97,14 @@ class Chromium:
 
     async def close(self) -> None:
         self._retire()
+        await self.idle()
+
+    async def idle(self) -> None:
+        """Waits until the last page is closed and the next tab is open, for a process that is about to be frozen."""
         while self._chores:
             await asyncio.wait(self._chores)
+        if self._spare:
+            await asyncio.wait([self._spare])
 
     async def _render(self, job: RenderJob, deadline: float, *, again: bool = True) -> Snapshot:
         """A page gets a second try after a crash, since it may not have been the cause."""

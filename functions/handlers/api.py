@@ -1,31 +1,98 @@
-"""The API function: the HTTP routes and `/mcp` behind API Gateway."""
+"""The API function: the HTTP routes and `/mcp` behind API Gateway. It answers cache hits itself."""
 
+import asyncio
+import json
+from collections import Counter
 from functools import cache
 from typing import Any
 
 from mangum import Mangum
 
+from functions.aws import telemetry
+from functions.aws.clients import is_deployed, presign
+from functions.aws.names import Metric
+from functions.aws.secrets import load_secrets
+from functions.handlers.deployed import DeployedRuntime
+from functions.handlers.states import Event
 from functions.model.config import Config, load_config
+from functions.model.errors import FetchError
+from functions.model.request import FetchRequest
+from functions.model.result import Outcome
 from functions.server.access import Access
 from functions.server.app import create_app
 from functions.server.logs import configure_logs
+from functions.server.replies import ErrorBody
+from functions.store.dynamodb import UNUSABLE
+from functions.store.s3 import S3Payloads
+from functions.workflow.express import run_express
 from functions.workflow.fetcher import Fetcher
 
 _LONGEST_MS = 27_000  # the gateway gives up at 30 s, with an answer of its own
+_MAX_ANSWER_BYTES = 6_000_000  # Lambda's limit is 6 MiB, after the body has been escaped once more as JSON
+_LINK_SECS = 900
+
+_counts = Counter[Metric]()
 
 
-def handler(event: dict[str, Any], context: Any = None) -> dict[str, Any]:
-    return _adapter()(event, context)
+def handler(event: Event, context: Any = None) -> Event:
+    if not is_deployed():
+        return _adapter()(event, context)
+    with telemetry.observed("api", log=False) as facts:  # the app logs each request
+        load_secrets()
+        answer = _adapter()(event, context)
+        facts["trace_id"] = answer["headers"]["x-trace-id"]
+        if _counts:
+            telemetry.publish(_counts, facts)
+            _counts.clear()
+        return answer if len(json.dumps(answer)) <= _MAX_ANSWER_BYTES else _by_link(answer)
+
+
+class _Service(Fetcher):
+    def __init__(self, config: Config) -> None:
+        super().__init__(config, workflow=run_express)
+        self.runtime = DeployedRuntime(config)
+
+    async def outcome(self, request: FetchRequest, trace_id: str) -> Outcome:
+        _counts[Metric.PAGES] += 1
+        _counts[Metric.FAILURES] += 1  # until it is known to have ended well
+        outcome = await super().outcome(request, trace_id)
+        _counts[Metric.FAILURES] -= not outcome.error
+        _counts[Metric.CACHE_HITS] += outcome.diagnostics.cache_hit
+        _counts[Metric.CACHE_FAULTS] += any(text.startswith(UNUSABLE) for text in outcome.diagnostics.warnings)
+        return outcome
+
+
+def _by_link(answer: Event) -> Event:
+    """303 See Other: a client that follows redirects gets the very answer, from S3."""
+    trace_id = answer["headers"]["x-trace-id"]
+    headers = {"content-type": "application/json", "x-trace-id": trace_id}
+    try:
+        ref = asyncio.get_event_loop().run_until_complete(S3Payloads().put_in_s3(answer["body"].encode()))
+    except FetchError as error:
+        body = ErrorBody(trace_id=trace_id, error=error.info).model_dump_json()
+        return {"statusCode": 503, "headers": headers, "body": body}
+    location = presign("get_object", ref, _LINK_SECS, ResponseContentType="application/json")
+    body = json.dumps({"trace_id": trace_id, "location": location, "expires_in_secs": _LINK_SECS})
+    return {"statusCode": 303, "headers": headers | {"location": location}, "body": body}
 
 
 @cache
 def _adapter() -> Mangum:
     """Mangum keeps one event loop from call to call, so connections stay warm."""
-    configure_logs()
-    return Mangum(create_app(Fetcher(_capped(load_config())), Access(behind_gateway=True)), lifespan="off")
+    config = _capped(load_config())
+    if is_deployed():
+        service: Fetcher = _Service(config)
+    else:
+        configure_logs()
+        service = Fetcher(config)
+    return Mangum(create_app(service, Access(behind_gateway=True)), lifespan="off")
 
 
 def _capped(config: Config) -> Config:
     names = ("request_timeout_ms", "batch_request_timeout_ms")
     server = config.server.model_copy(update={name: min(getattr(config.server, name), _LONGEST_MS) for name in names})
     return config.model_copy(update={"server": server})
+
+
+if is_deployed():
+    _adapter()

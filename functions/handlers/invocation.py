@@ -3,45 +3,66 @@
 import asyncio
 import atexit
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
+from contextvars import copy_context
 from dataclasses import asdict
 from functools import cache
+from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from pydantic import TypeAdapter
-
+from functions.aws.clients import is_deployed
 from functions.handlers.admit import admit
 from functions.handlers.flights import stop
 from functions.handlers.runtime import Run, Runtime, Step
+from functions.handlers.states import Event, pack, unpack
 from functions.model.config import load_config
 from functions.model.document import Document, Options, Source
 from functions.model.errors import FetchError
 from functions.model.request import parse_request
-from functions.model.state import State, new_trace_id
-from functions.store.payloads import FolderPayloads
+from functions.model.state import new_trace_id
+from functions.store.payloads import FolderPayloads, Payloads
 from functions.store.sqlite import cache_folder
 
-Event = dict[str, Any]
+T = TypeVar("T")
 
 
 def lambda_handler(step: Step) -> Callable[[Event, object], Event]:
     """The event is a state, or a request to start one from. A state that is not for this step passes through."""
 
     def handler(event: Event, context: object = None) -> Event:
-        runner, runtime = _process()
-        return runner.run(_invoke(step, event, runtime))
+        return _observed(step, event) if is_deployed() else on_the_loop(_invoke(step, event, new_trace_id()))
 
+    if is_deployed() and os.environ.get("_HANDLER") == f"{step.__module__}.handler":
+        _process()
+        if step.__name__ == "extract":
+            import_module("functions.conversion")
     return handler
 
 
-async def _invoke(step: Step, event: Event, runtime: Runtime) -> Event:
-    folder = os.environ.get("WEB_FETCH_PAYLOAD_DIR")
-    run = Run(runtime, FolderPayloads(Path(folder) if folder else cache_folder(None) / "payloads"), _convert)
+def on_the_loop(work: Coroutine[Any, Any, T]) -> T:
+    return _runner().run(work, context=copy_context())
+
+
+def _observed(step: Step, event: Event) -> Event:
+    from functions.aws import telemetry
+    from functions.aws.secrets import load_secrets
+
+    with telemetry.observed(step.__name__) as facts:
+        facts["trace_id"] = trace_id = event.get("trace_id") or new_trace_id()
+        telemetry.trace_id.set(trace_id)
+        load_secrets()
+        event = on_the_loop(_invoke(step, event, trace_id))
+        facts |= {"next": event["next"], "error": (event.get("error") or {}).get("code")}
+    return event
+
+
+async def _invoke(step: Step, event: Event, trace_id: str) -> Event:
+    runtime, payloads = _process()
+    run = Run(runtime, payloads, _convert)
     if "next" in event:
-        state = _states().validate_python(event)
+        state = await unpack(event, payloads)
     else:
-        trace_id = new_trace_id()
         try:
             state = await admit(runtime.config.with_defaults(parse_request(event)), trace_id, run)
         except FetchError as error:
@@ -51,7 +72,7 @@ async def _invoke(step: Step, event: Event, runtime: Runtime) -> Event:
             state = await step(state, run)
     finally:
         await stop(*run.side_tasks)  # Lambda freezes the process once the handler returns
-    return dict(_states().dump_python(state, mode="json"))
+    return await pack(state, payloads)
 
 
 async def _convert(source: Source, options: Options) -> Document:
@@ -61,12 +82,18 @@ async def _convert(source: Source, options: Options) -> Document:
 
 
 @cache
-def _process() -> tuple[asyncio.Runner, Runtime]:
-    runner, runtime = asyncio.Runner(loop_factory=asyncio.new_event_loop), Runtime(load_config())
+def _runner() -> asyncio.Runner:
+    runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
     atexit.register(runner.close)
-    return runner, runtime
+    return runner
 
 
 @cache
-def _states() -> TypeAdapter[State]:
-    return TypeAdapter(State)
+def _process() -> tuple[Runtime, Payloads]:
+    if is_deployed():
+        from functions.handlers.deployed import DeployedRuntime
+        from functions.store.s3 import S3Payloads
+
+        return DeployedRuntime(load_config()), S3Payloads()
+    folder = os.environ.get("WEB_FETCH_PAYLOAD_DIR")
+    return Runtime(load_config()), FolderPayloads(Path(folder) if folder else cache_folder(None) / "payloads")

@@ -27,7 +27,7 @@ class Payloads(ABC):
     async def get_document(self, ref: str) -> Document:
         if document := load_document(await self.get(ref)):
             return document
-        raise _lost()
+        raise lost()
 
 
 class MemoryPayloads(Payloads):
@@ -56,7 +56,7 @@ class MemoryPayloads(Payloads):
 
 
 class FolderPayloads(Payloads):
-    """For handlers in separate processes on one machine. An event written by hand may use `data:,text`."""
+    """For handlers in separate processes on one machine."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -69,22 +69,27 @@ class FolderPayloads(Payloads):
         return ref
 
     async def get(self, ref: str) -> bytes:
-        if ref.startswith("data:,"):
-            return unquote_to_bytes(ref.removeprefix("data:,"))
+        if (data := written_by_hand(ref)) is not None:
+            return data
         try:
             return self._path(ref).read_bytes()
         except FileNotFoundError:
-            raise _lost() from None
+            raise lost() from None
 
     async def delete(self, ref: str) -> None:
-        if not ref.startswith("data:,"):
+        if written_by_hand(ref) is None:
             self._path(ref).unlink(missing_ok=True)
 
     def _path(self, ref: str) -> Path:
         if not re.fullmatch(r"[0-9a-f]{32}", ref):
-            raise _lost()
+            raise lost()
         return self._folder / ref
 
 
-def _lost() -> FetchError:
+def written_by_hand(ref: str) -> bytes | None:
+    """An event that was written by hand may hold its payload, as `data:,text`."""
+    return unquote_to_bytes(ref.removeprefix("data:,")) if ref.startswith("data:,") else None
+
+
+def lost() -> FetchError:
     return FetchError("internal", "Data from an earlier step of this request is gone.", "Try again.", retryable=True)

@@ -1,0 +1,1 @@
+"""What the Lambda functions need from AWS: clients, secrets, logs, metrics and traces."""

@@ -1,0 +1,38 @@
+"""Starts Chromium's life on Lambda: the layer holds it compressed, since it would not fit otherwise."""
+
+import ctypes
+import os
+import tempfile
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+import brotli
+
+_SET_CHILD_SUBREAPER = 36
+
+
+def unpack(layer: Path) -> str:
+    """Returns the executable, which is inflated once for all the invocations of this instance."""
+    folder = Path(tempfile.gettempdir()) / "chromium"
+    executable, unfinished = folder / "chromium", folder / "chromium.part"
+    if not executable.exists():
+        folder.mkdir(exist_ok=True)
+        inflate = brotli.Decompressor().process
+        with (layer / "chromium.br").open("rb") as packed, unfinished.open("wb") as file:
+            file.writelines(map(inflate, iter(partial(packed.read, 2**20), b"")))
+        unfinished.chmod(0o755)
+        unfinished.rename(executable)
+    os.environ["FONTCONFIG_PATH"] = str(layer / "fonts")
+    return str(executable)
+
+
+def adopt_orphans() -> None:
+    """Lambda's first process reaps none, so Chromium's dead children would pile up until none could start."""
+    ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+
+def reap() -> None:
+    with suppress(ChildProcessError):
+        while os.waitpid(-1, os.WNOHANG)[0]:
+            pass

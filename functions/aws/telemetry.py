@@ -1,0 +1,79 @@
+"""Logs, metrics and traces through Powertools, each tied to `trace_id`."""
+
+import logging
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from functools import cache
+from traceback import format_tb
+from typing import TYPE_CHECKING, Any
+
+from aws_lambda_powertools import Logger
+from aws_lambda_powertools.metrics import EphemeralMetrics, MetricUnit
+
+from functions.aws.clients import is_deployed
+from functions.aws.names import Metric
+
+if TYPE_CHECKING:
+    from aws_lambda_powertools import Tracer
+
+logger = logging.getLogger(__name__)
+trace_id: ContextVar[str | None] = ContextVar("trace_id", default=None)
+"""For a call to another function, so that its log line has the same one."""
+
+
+class Crash(Exception):
+    """Stands for an unexpected exception, whose own text may quote a credential and would be logged by Lambda."""
+
+
+@cache
+def start() -> "Tracer | None":
+    """Call it while the function starts. The render function has no room for X-Ray's SDK, and so gets no tracer."""
+    handler = Logger().registered_handler
+    handler.addFilter(_as_fields)
+    # Libraries stay at WARNING: below it, HTTP clients log whole URLs, which may hold secrets.
+    logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
+    logging.getLogger("functions").setLevel(logging.INFO)
+    if not is_deployed():
+        return None
+    from aws_lambda_powertools import Tracer
+
+    return Tracer(auto_patch=False)  # patched clients would record URLs
+
+
+@contextmanager
+def observed(name: str, *, log: bool = True) -> Iterator[dict[str, Any]]:
+    """One invocation's log line and trace segment. The caller fills in its facts, `trace_id` first."""
+    facts: dict[str, Any] = {}
+    started = time.perf_counter()
+    with ExitStack() as stack:
+        segment = stack.enter_context(tracer.provider.in_subsegment(name)) if (tracer := start()) else None
+        try:
+            yield facts
+        except Exception as error:
+            logger.exception("crash", extra={"facts": facts})
+            raise Crash(type(error).__name__) from None
+        finally:
+            if segment and "trace_id" in facts:
+                segment.put_annotation("trace_id", facts["trace_id"])
+    if log:
+        logger.info(name, extra={"facts": facts | {"duration_ms": round((time.perf_counter() - started) * 1000)}})
+
+
+def publish(counts: Mapping[Metric, int], facts: Mapping[str, Any]) -> None:
+    """As one log line, which CloudWatch turns into metrics."""
+    metrics = EphemeralMetrics()
+    for metric, count in counts.items():
+        metrics.add_metric(metric.value, MetricUnit.Count, count)
+    metrics.add_metadata("trace_id", facts["trace_id"])
+    metrics.flush_metrics()
+
+
+def _as_fields(record: logging.LogRecord) -> bool:
+    """A record's `facts` become its fields. An exception is logged without its text."""
+    fields = vars(record)
+    fields.update(fields.pop("facts", {}))
+    if record.exc_info and (error := record.exc_info[1]):
+        fields.update(exc_info=None, raised=type(error).__name__, traceback="".join(format_tb(error.__traceback__)))
+    return True

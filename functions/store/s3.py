@@ -1,0 +1,73 @@
+"""Payloads on AWS."""
+
+import os
+import re
+import zlib
+from base64 import b64decode, b64encode
+from contextlib import suppress
+
+from functions.aws.clients import AwsError, call
+from functions.aws.names import PAYLOAD_PREFIX
+from functions.model.errors import FetchError
+from functions.store.payloads import Payloads, lost, written_by_hand
+
+_INLINE = "inline:"
+_MAX_INLINE_BYTES = 64 * 1024  # a state may hold two
+
+
+class S3Payloads(Payloads):
+    """While S3 is down, a small payload travels in its own reference, so that most pages are still answered."""
+
+    def __init__(self) -> None:
+        self._bucket = os.environ["WEB_FETCH_BUCKET"]
+
+    async def put(self, data: bytes) -> str:
+        try:
+            return await self.put_in_s3(data)
+        except FetchError:
+            if len(packed := zlib.compress(data)) > _MAX_INLINE_BYTES:
+                raise
+            return _INLINE + b64encode(packed).decode()
+
+    async def put_in_s3(self, data: bytes, ref: str | None = None) -> str:
+        """For what must never be part of a state."""
+        ref = ref or new_ref()
+        try:
+            await call("s3", "put_object", Bucket=self._bucket, Key=ref, Body=data)
+        except AwsError as error:
+            raise _unusable(error) from None
+        return ref
+
+    async def get(self, ref: str) -> bytes:
+        if ref.startswith(_INLINE):
+            return zlib.decompress(b64decode(ref.removeprefix(_INLINE)))
+        if (data := written_by_hand(ref)) is not None:
+            return data
+        if not _is_object(ref):
+            raise lost()
+        return await self.get_start(ref, None)
+
+    async def get_start(self, ref: str, size: int | None) -> bytes:
+        """At most `size` bytes of an object."""
+        part = {"Range": f"bytes=0-{size - 1}"} if size else {}
+        try:
+            return bytes((await call("s3", "get_object", Bucket=self._bucket, Key=ref, **part))["Body"])
+        except AwsError as error:
+            raise (lost() if error.code == "NoSuchKey" else _unusable(error)) from None
+
+    async def delete(self, ref: str) -> None:
+        if _is_object(ref):
+            with suppress(AwsError):  # the bucket's lifecycle rule takes what is left
+                await call("s3", "delete_object", Bucket=self._bucket, Key=ref)
+
+
+def new_ref() -> str:
+    return PAYLOAD_PREFIX + os.urandom(16).hex()
+
+
+def _is_object(ref: str) -> bool:
+    return bool(re.fullmatch(PAYLOAD_PREFIX + "[0-9a-f]{32}", ref))
+
+
+def _unusable(error: AwsError) -> FetchError:
+    return FetchError("internal", f"The service's storage could not be used: {error}.", "Try again.", retryable=True)

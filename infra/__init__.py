@@ -1,0 +1,1 @@
+"""The AWS deployment, as one CDK app: `python -m infra`."""

@@ -1,0 +1,76 @@
+"""One Lambda function, with a role and a log group of its own."""
+
+from collections.abc import Sequence
+
+from aws_cdk import ArnFormat, Aws, Duration, RemovalPolicy, Stack
+from aws_cdk import aws_iam as iam
+from aws_cdk import aws_lambda as lambda_
+from aws_cdk import aws_logs as logs
+from constructs import Construct
+
+from functions.aws.names import SECRET_PREFIX
+from infra.bundles import CONFIG_FILE, RUNTIME, Bundles
+from infra.nag import accept, accept_wildcard
+
+
+def log_group(scope: Construct, name: str = "Logs") -> logs.LogGroup:
+    return logs.LogGroup(scope, name, retention=logs.RetentionDays.ONE_MONTH, removal_policy=RemovalPolicy.DESTROY)
+
+
+class Function(Construct):
+    """It may write its own logs and traces, and nothing else until `allow` says so."""
+
+    def __init__(
+        self,
+        scope: Construct,
+        name: str,
+        bundles: Bundles,
+        *,
+        handler: str,
+        layers: Sequence[str],
+        memory_mb: int,
+        timeout_s: int,
+    ) -> None:
+        """`handler` is a module of `functions.handlers`. `layers` are those beyond `core`."""
+        super().__init__(scope, name)
+        self.role = iam.Role(self, "Role", assumed_by=iam.ServicePrincipal("lambda.amazonaws.com"))
+        self.logs = log_group(self)
+        self.logs.grant_write(self.role)
+        self.function = lambda_.Function(
+            self,
+            "Function",
+            runtime=RUNTIME,
+            code=bundles.code,
+            handler=f"functions.handlers.{handler}.handler",
+            layers=[bundles.layer(layer) for layer in ("core", *layers)],
+            memory_size=memory_mb,
+            timeout=Duration.seconds(timeout_s),
+            role=self.role,
+            log_group=self.logs,
+            tracing=lambda_.Tracing.ACTIVE,
+            environment={
+                "POWERTOOLS_SERVICE_NAME": handler,
+                "POWERTOOLS_METRICS_NAMESPACE": Aws.STACK_NAME,
+                "OPENBLAS_NUM_THREADS": "1",
+            },
+        )
+        if "config" in layers:
+            self.function.add_environment("WEB_FETCH_CONFIG", f"/opt/{CONFIG_FILE}")
+        accept_wildcard(self, "*", "X-Ray's write actions take no resource.")
+        accept(self, "L1", "The layers' wheels are built and checked for this version of Python.")
+
+    def allow(self, actions: Sequence[str], *resources: str) -> None:
+        self.role.add_to_policy(iam.PolicyStatement(actions=list(actions), resources=list(resources)))
+
+    def read_secrets(self, variables: Sequence[str]) -> None:
+        """The function fills each variable from the secret web-fetch/VARIABLE, which the operator creates."""
+        for variable in variables:
+            arn = Stack.of(self).format_arn(
+                service="secretsmanager",
+                resource="secret",
+                resource_name=f"{SECRET_PREFIX}{variable}-??????",
+                arn_format=ArnFormat.COLON_RESOURCE_NAME,
+            )
+            self.allow(["secretsmanager:GetSecretValue"], arn)
+        if variables:
+            self.function.add_environment("WEB_FETCH_SECRETS", ",".join(variables))

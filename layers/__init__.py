@@ -1,0 +1,1 @@
+"""Builds the Lambda bundles with no Docker: `python -m layers`."""

@@ -1,0 +1,33 @@
+"""What a Lambda instance runs in tests: AWS's own runtime client, kept to loopback, noting each call to AWS."""
+
+import json
+import os
+import runpy
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+_NAMES = ("Bucket", "Key", "TableName", "FunctionName", "SecretId", "stateMachineArn", "executionArn", "mapRunArn")
+
+
+def _noting(method, record):
+    def noted(client, operation, parameters=None, *more):
+        names = {name: value for name, value in parameters.items() if name in _NAMES and isinstance(value, str)}
+        service = client.meta.service_model.signing_name
+        call = [service, client.meta.method_to_api_mapping.get(operation, operation), names, record]
+        with Path(os.environ["CALLS_FILE"]).open("a") as file:
+            file.write(json.dumps(call) + "\n")
+        return method(client, operation, parameters, *more)
+
+    return noted
+
+
+if __name__ == "__main__":
+    sys.addaudithook(runpy.run_path(str(Path(__file__).with_name("offline.py")))["audit"])
+    if find_spec("botocore"):
+        from botocore import client, signers
+
+        client.BaseClient._make_api_call = _noting(client.BaseClient._make_api_call, "sent")
+        signers.generate_presigned_url = _noting(signers.generate_presigned_url, "signed")
+    sys.argv[1:] = [os.environ["_HANDLER"]]
+    runpy.run_module("awslambdaric", run_name="__main__")
