@@ -8,6 +8,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 from functions.extraction.content.features import About
 from functions.extraction.content.selection import choose_content
 from functions.extraction.layout import Layout, lay_out
+from functions.extraction.limits import refuse_runaway
 from functions.extraction.maths import has_typesetter, unwrap_maths
 from functions.extraction.metadata import Declared, describe, read_declared
 from functions.extraction.obstacles import note_obstacles
@@ -94,7 +95,9 @@ def read_fragment(html: str, base: str | None, removed: Removed) -> tuple[list[B
 
 
 def _parse(html: str) -> LexborHTMLParser:
-    return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS, scripting=True)
+    markup = html.encode(errors="replace")
+    refuse_runaway(markup)
+    return LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS, scripting=True)
 
 
 def _root(tree: LexborHTMLParser) -> LexborNode:

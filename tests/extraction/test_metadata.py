@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from functions import convert
 from functions.conversion import to_document
 from functions.model.document import Options, Source
 
@@ -116,3 +117,9 @@ def test_strings_are_clean_and_capped_and_urls_absolute():
     assert found.canonical_url == "https://estuary.example/ferry"
     assert found.image == "https://estuary.example/news/pier.jpg"
     assert found.description == "Tides " + "x" * 493 + "…"
+
+
+def test_a_manual_whose_own_name_is_the_h1_is_titled_by_its_chapter():
+    html = "<title>Knots - The Sailing Book</title><h1>The Sailing Book</h1><h2>Knots</h2><p>Start with a bowline.</p>"
+    metadata = convert(html, url="https://book.test/knots").metadata
+    assert (metadata.title, metadata.site_name) == ("Knots", "The Sailing Book")

@@ -164,6 +164,8 @@ def _is_sentence(piece: str, before: str, date_length: int) -> bool:
 
 def _may_be_publication(before: str, labels: str) -> bool:
     """The last label before a date decides; failing one, the markup's."""
+    if "thread starter" in before.lower():  # a forum's "Start date" is no event's
+        return True
     found = re.findall(rf"({_OTHER})|{_PUBLISHED}", before.lower()[-40:])
     if found:
         return not found[-1]

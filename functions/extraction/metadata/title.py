@@ -34,10 +34,24 @@ def find_headline(declared: Declared, tree: LexborHTMLParser, url: str | None) -
         declared.title,
     ]
     stated = [text for value in stated if (text := " ".join(value[:1000].split()).strip("|-–— "))]
+    if masthead := _last_part_shown(declared.title, tops, tree):
+        site.add(masthead)
     titles = list(dict.fromkeys(map(site.strip, stated)))
+    shown = " ".join(stated[-1:] + [text for text, _ in tops])
+    if len(titles) > 1 and set(_words(titles[0])).isdisjoint(_words(shown)):
+        titles = titles[1:]  # a slogan that the site gives every page
     titles = [title for title in titles if not site.is_named(title)] or titles
     text, node = _choose(titles, [top for top in tops if not site.is_named(top[0])], tree, site)
     return Headline(text, site.name or _site_part(declared.title, text, site), node)
+
+
+def _last_part_shown(title: str, tops: list[tuple[str, LexborNode]], tree: LexborHTMLParser) -> str | None:
+    """A manual may make its own name the `h1`, and the chapter's the next heading: "Chapter - Manual"."""
+    parts = re.split(_SEPARATOR, " ".join(title[:1000].split()))
+    if len(parts) < 3 or not tops or _key(tops[0][0]) != _key(parts[-1]):
+        return None
+    below = [text for text, _ in tops[1:] + _headings(tree.css("h2, h3"), 20)]
+    return parts[-1] if _key(parts[0]) in map(_key, below) else None
 
 
 def _choose(
@@ -66,6 +80,8 @@ def _choose(
         return text, node
     # Slogans end with a full stop, and a section's name is short.
     if len(tops) == 1 and best > 0 and " " in text and not text.endswith(".") and len(text) * 2 > len(titles[0]):
+        return text, node
+    if len(tops) == 1 and _key(titles[0]).startswith(_key(text)):
         return text, node
     return _main_part(titles[0]), node
 
@@ -141,6 +157,10 @@ class _Site:
         self._keys = {_key(name[:200]) for name in (*names, self.host, "www." + self.host, ".".join(labels[-2:]))}
         self._keys |= {_key(label) for label in labels[-3:-1] if len(label) > 3}
         self._keys.discard("")
+
+    def add(self, name: str) -> None:
+        self.name = self.name or name
+        self._keys.add(_key(name))
 
     def is_named(self, text: str) -> bool:
         key = _key(text)
