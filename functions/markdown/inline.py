@@ -31,7 +31,7 @@ def escape(text: str) -> str:
 
 def escape_line_starts(markdown: str) -> str:
     """Inline Markdown in which no line opens a heading, list, quote, rule or table."""
-    if markdown[:1].isalpha() and "\n" not in markdown:
+    if (markdown[:1].isalpha() or markdown.startswith(("[", "!", "**", "`"))) and "\n" not in markdown:
         return markdown
     return _BLOCK_START.sub(r"\1\\", markdown)
 

@@ -18,6 +18,8 @@ _LIVE_IN_TEX = re.compile(r"<(?=\S)|\](?=\()")
 _PAIRED_BRACKETS = re.compile(r"(?:\\.|[^\[\]\\]|\[(?:\\.|[^\[\]\\])*+\])*+")
 _BRACKET = re.compile(r"\\.|[\[\]]")
 
+_STARS = attrgetter("stars")
+
 
 @dataclass(slots=True)
 class Span:
@@ -87,8 +89,10 @@ def _struck_units(spans: Iterable[Span], in_link: bool) -> list[Span]:
 
 
 def _emphasised(units: list[Span]) -> str:
+    if not any(map(_STARS, units)):
+        return _join(units)
     groups = []
-    for stars, alike in groupby(units, attrgetter("stars")):
+    for stars, alike in groupby(units, _STARS):
         parts = list(alike)
         groups.append(Span("", parts[0].gap, stars, markdown=_join(parts)))
     before, closed = "", False

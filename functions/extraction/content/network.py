@@ -59,9 +59,11 @@ def score(features: Features, weights: Weights) -> Floats:
     width = state.shape[1]
     padded = np.zeros((size + 1, width), np.float32)
     running: NDArray[Any] = np.zeros((size + 1, 3 * width), np.float32 if size < 5000 else np.float64)
+    pairs = np.result_type(running, np.complex64)  # as complex numbers, two columns are summed in the time of one
     for matrix, bias in zip(weights["layers"], weights["layer_biases"], strict=True):
         padded[:-1] = state
-        np.hstack([state * mass[:, None], state, state.take(by_end, axis=0)]).cumsum(0, running.dtype, running[1:])
+        terms = np.hstack([state * mass[:, None], state, state.take(by_end, axis=0)], dtype=running.dtype)
+        terms.view(pairs).cumsum(axis=0, out=running[1:].view(pairs))
         below, opened, ended = running[:, :width], running[:, width : 2 * width], running[:, 2 * width :]
         seen = padded.take(adjacent, axis=0)
         seen[:, 4] = (below[graph.end_node] - below[:-1]) * per_mass
