@@ -86,7 +86,7 @@ def describe_page(layout: Layout, about: About) -> Features:
     size, leaf_count, page = sums[0], graph.end_leaf - graph.first_leaf, running[:3, -1:] + 1
     split = 3 + len(by_size)
 
-    names, signatures = _names(layout, graph, about, np.append(0, piece_sizes.cumsum()), first_pieces, end_pieces)
+    names, signatures = _names(layout, graph, about, np.append([0], piece_sizes.cumsum()), first_pieces, end_pieces)
     at_leaf = np.zeros((7, len(size)), np.float32)
     first = words.classes[words.offsets[:count]]
     at_leaf[0, graph.leaves] = 1
