@@ -8,7 +8,6 @@ import pytest
 from tests.support import offline
 from tests.support.origin import Origin
 
-sys.addaudithook(offline.audit)
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads only fight with the other test processes
 
 _AWS = {
@@ -18,6 +17,22 @@ _AWS = {
     "AWS_EC2_METADATA_DISABLED": "true",
     "AWS_ENDPOINT_URL": "http://127.0.0.1:9",
 }
+
+
+def _is_live(config):
+    """Nothing looser counts: an expression such as `not slow` also matches the live tests."""
+    return config.getoption("markexpr").strip() == "live"
+
+
+def pytest_configure(config):
+    if not _is_live(config):
+        sys.addaudithook(offline.audit)
+
+
+def pytest_collection_modifyitems(config, items):
+    if not _is_live(config):
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("live")])
+        items[:] = [item for item in items if not item.get_closest_marker("live")]
 
 
 @pytest.fixture(autouse=True)
