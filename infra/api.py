@@ -28,10 +28,10 @@ class Api(Construct):
         self, scope: Construct, name: str, settings: Settings, bundles: Bundles, storage: Storage, workflow: Workflow
     ) -> None:
         super().__init__(scope, name)
-        layers = ["aws", "api", "config"]
+        layers = ["aws", "extract", "api", "config"]  # views and site maps use the extractor's libraries
         self.handler = Function(self, "Handler", bundles, handler="api", layers=layers, memory_mb=640, timeout_s=29)
         storage.grant_payloads(self.handler)
-        storage.grant_cache(self.handler)
+        storage.grant_cache(self.handler, store=True)  # robots.txt and sitemaps
         self.handler.read_secrets(settings.site_tokens)
         self.handler.allow(["states:StartSyncExecution"], workflow.machine.state_machine_arn)
         self.handler.function.add_environment("WEB_FETCH_WORKFLOW", workflow.machine.state_machine_arn)

@@ -32,11 +32,10 @@ class Workflow(Construct):
             "render": function("RenderStep", "render", 512),
             "extract": function("Extract", "extract", 1769, "extract"),
         }
-        storage.grant_payloads(self.steps["fetch"])
-        storage.grant_cache(self.steps["fetch"])
+        for step in self.steps.values():
+            storage.grant_payloads(step)
+            storage.grant_cache(step, store=step is self.steps["extract"])
         render.grant_use(self.steps["render"], storage)
-        storage.grant_payloads(self.steps["extract"])
-        storage.grant_cache(self.steps["extract"], store=True)
         self.steps["extract"].read_secrets(settings.model_keys)
 
         self.machine = sfn.StateMachine(

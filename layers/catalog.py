@@ -6,19 +6,19 @@ ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / "build" / "lambda"
 PYTHON = "3.13"
 
-_VIEWS = ("google-re2", "numpy", "pyromark", "pystemmer")
 PACKAGES = {
-    "core": ("ada-url", "aws-lambda-powertools", "httpcore2", "httpx2[brotli,zstd]", "platformdirs", "pydantic"),
+    "core": ("ada-url", "aws-lambda-powertools", "httpx2[brotli,zstd]", "platformdirs", "protego", "pydantic"),
     "aws": ("aws-xray-sdk", "boto3"),
-    "api": (*_VIEWS, "mangum", "mcp", "protego", "starlette"),
     "extract": (
-        *_VIEWS,
-        *("lxml", "protego", "pypdfium2", "selectolax", "tinycss2", "trafilatura", "turbohtml", "webencodings"),
-        *("mammoth", "openai", "openpyxl", "python-pptx"),
+        *("google-re2", "numpy", "pystemmer", "selectolax", "tinycss2", "trafilatura", "turbohtml", "webencodings"),
+        *("lxml", "mammoth", "openpyxl", "pypdfium2", "pyromark", "python-pptx"),
+        *("jsonschema", "openai"),
     ),
+    "api": ("mangum", "mcp", "starlette"),
     "playwright": ("playwright",),
 }
-"""Every function has `core`, so the other layers leave out what is in it."""
+BUILDS_ON = {"core": (), "aws": ("core",), "extract": ("core",), "api": ("core", "extract"), "playwright": ("core",)}
+"""A function that has a layer has these too, so the layer leaves out what is in them."""
 
 AWS_SERVICES = ("dynamodb", "lambda", "s3", "secretsmanager", "stepfunctions", "sts", "xray")
 """botocore describes some 400 services. These are kept."""
@@ -26,3 +26,4 @@ AWS_SERVICES = ("dynamodb", "lambda", "s3", "secretsmanager", "stepfunctions", "
 CHROMIUM = "@sparticuz/chromium@158.0.1"
 CHROMIUM_SHA512 = "Dke+49EVhHZTFiaNV65V7+U0WCQMvQp1cDSs14zy5lSPu5hQgkv0Z13L9JOCfTKMGImHEhN9R/BlOugLE+G5Vw=="
 LIBGCC = "libgcc=16.2.0"
+SAM_CLI = "aws-sam-cli==1.170.0"

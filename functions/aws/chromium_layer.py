@@ -1,7 +1,8 @@
-"""Starts Chromium's life on Lambda: the layer holds it compressed, since it would not fit otherwise."""
+"""Chromium on Lambda: inflated from its layer, where it would not fit otherwise, and cleared up after."""
 
 import ctypes
 import os
+import shutil
 import tempfile
 from contextlib import suppress
 from functools import partial
@@ -17,7 +18,7 @@ def unpack(layer: Path) -> str:
     folder = Path(tempfile.gettempdir()) / "chromium"
     executable, unfinished = folder / "chromium", folder / "chromium.part"
     if not executable.exists():
-        folder.mkdir(exist_ok=True)
+        shutil.copytree(layer / "beside", folder, dirs_exist_ok=True)  # it looks for its graphics libraries here
         inflate = brotli.Decompressor().process
         with (layer / "chromium.br").open("rb") as packed, unfinished.open("wb") as file:
             file.writelines(map(inflate, iter(partial(packed.read, 2**20), b"")))

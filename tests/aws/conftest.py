@@ -1,5 +1,8 @@
 """The stack is synthesized and deployed once for all these tests."""
 
+import json
+import os
+
 import pytest
 
 from tests.support.aws import deployed, require_cdk, synthesize
@@ -7,7 +10,7 @@ from tests.support.provider import ScriptedProvider
 
 CONFIG = """
 [network]
-only_hosts = ["127.0.0.1"]
+only_hosts = ["127.0.0.1", "127.0.1.0/24"]
 [server]
 token_env = "API_TOKEN"
 request_timeout_ms = 60000
@@ -30,6 +33,8 @@ base_url = "{second}"
 model = "small"
 api_key_env = "MODEL_KEY"
 """
+RUNTIME = json.loads(os.environ.get("LAMBDA_RUNTIME", "null"))
+"""`python -m layers.check` sets it, so that the functions run from their built bundles."""
 SECRETS = {"API_TOKEN": "s3cret-api", "SITE_TOKEN": "s3cret-site", "MODEL_KEY": "s3cret-model"}
 
 
@@ -43,8 +48,9 @@ def providers():
 def deployment(tmp_path_factory, providers):
     require_cdk()
     folder = tmp_path_factory.mktemp("stack")
-    template = synthesize(folder, CONFIG.format(first=providers[0].url, second=providers[1].url), "--stand-in")
-    with deployed(template, folder) as deployment:
+    config = CONFIG.format(first=providers[0].url, second=providers[1].url)
+    template = synthesize(folder, config, *([] if RUNTIME else ["--stand-in"]))
+    with deployed(template, folder, RUNTIME) as deployment:
         for name, value in SECRETS.items():
             deployment.client("secretsmanager").create_secret(Name=f"web-fetch/{name}", SecretString=value)
         yield deployment
@@ -56,4 +62,5 @@ def aws(deployment):
     yield deployment
     for function in deployment.functions.values():
         function.before = None
+    deployment.empty_cache()
     assert deployment.ungranted() == []

@@ -118,7 +118,7 @@ async def test_a_304_renews_the_entry_with_no_extraction(aws, local, origin):
 def test_changes_since_an_earlier_snapshot_are_shown(aws, origin):
     url = origin.serve("/a", article("The ferry costs five."), article("The ferry costs six."))
     result = aws.fetch(url, since=aws.fetch(url)["content_hash"], cache_mode="refresh")
-    assert "costs five" in json.dumps(result) and "costs six" in json.dumps(result)
+    assert result["changes"]["status"] == "changed" and "costs six" in result["markdown"]
 
 
 async def test_the_answer_for_a_5_mb_page_is_handed_out_by_link(aws, local, origin):

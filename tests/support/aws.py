@@ -25,7 +25,6 @@ _ACTIONS = {
     "Invoke": "InvokeFunction",
     "HeadObject": "GetObject",
     "ListObjectsV2": "ListBucket",
-    "DeleteObjects": "DeleteObject",
 }
 
 
@@ -49,7 +48,7 @@ def sample(name):
 
 @contextmanager
 def deployed(template, folder, runtime=None):
-    """With `runtime`, a command for Lambda's Python, the functions have their built bundles and nothing else."""
+    """With `runtime`, Lambda's Python and a folder with its client, functions have their bundles and nothing else."""
     with ExitStack() as stack:
         daemon = stack.enter_context(socket.socket(type=socket.SOCK_DGRAM))
         daemon.bind(("127.0.0.1", 0))
@@ -106,6 +105,13 @@ class Deployment:
         pages = self.client("s3").get_paginator("list_objects_v2").paginate(Bucket=self.bucket, Prefix=prefix)
         return [each["Key"] for page in pages for each in page.get("Contents", [])]
 
+    def empty_cache(self):
+        """A later test may get the same port, and so the same URLs."""
+        table = self.client("dynamodb")
+        for row in table.scan(TableName=self.table, ProjectionExpression="pk, sk")["Items"]:
+            if row["sk"]["S"].startswith(("current", "sha256:", "flag", "health")):
+                table.delete_item(TableName=self.table, Key=row)
+
     def segments(self):
         """What has been sent to X-Ray since the last call."""
         found = []
@@ -160,10 +166,11 @@ class Deployment:
             "LAMBDA_TASK_ROOT": str(task),
             "LD_LIBRARY_PATH": str(opt / "lib"),
             "PATH": "" if runtime else os.environ["PATH"],
-            "PYTHONPATH": os.pathsep.join([str(task), str(opt / "python")]),
+            "PYTHONPATH": os.pathsep.join(map(str, [task, opt / "python", *(runtime[1:] if runtime else [])])),
             "PYTHONDONTWRITEBYTECODE": "1",
         }
-        function = Function(runtime or [sys.executable], environment, folder / name / "run", found["Timeout"])
+        python = [runtime[0], "-S"] if runtime else [sys.executable]
+        function = Function(python, environment, folder / name / "run", found["Timeout"])
         self.functions[name] = self._by_name[found["FunctionName"]] = function
         self._roles[name] = found["Role"].rpartition("/")[2]
 
@@ -177,7 +184,7 @@ def _permission(service, operation, names):
     """The action and resource that IAM checks for a call."""
     action = f"{service}:{_ACTIONS.get(operation, operation)}"
     if service == "s3":
-        key = names.get("Key", "*" if operation == "DeleteObjects" else None)
+        key = names.get("Key")
         return action, f"arn:aws:s3:::{names['Bucket']}" + (f"/{key}" if key else "")
     (name,) = names.values()
     kinds = {"dynamodb": f"table/{name}", "lambda": f"function:{name}", "secretsmanager": f"secret:{name}-a1B2c3"}

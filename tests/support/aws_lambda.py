@@ -29,7 +29,7 @@ class Function:
         """A test's hook, called with each event and the `Instance` that is about to get it."""
         self.events = []
         self.instances = []
-        self._python, self._folder, self._timeout_s = python, folder, timeout_s
+        self.python, self._folder, self._timeout_s = python, folder, timeout_s
         self._idle = []
         folder.mkdir(parents=True)
         for name in ("calls", "log"):
@@ -40,7 +40,7 @@ class Function:
         try:
             instance = self._idle.pop()
         except IndexError:
-            instance = Instance(self._python, self.environment, self._folder)
+            instance = Instance(self.python, self.environment, self._folder)
             self.instances.append(instance)
         self.events.append(event := json.loads(payload))
         if self.before:
@@ -63,6 +63,9 @@ class Function:
     def calls(self):
         """Service, operation, the names of what it was done to, and `sent` or `signed`."""
         return [json.loads(line) for line in (self._folder / "calls").read_text().splitlines()]
+
+    def forget_calls(self):
+        (self._folder / "calls").write_text("")
 
     def stop(self):
         """The next event gets a cold start."""
@@ -131,7 +134,7 @@ class _RuntimeApi(BaseHTTPRequestHandler):
             "Lambda-Runtime-Aws-Request-Id": uuid.uuid4(),
             "Lambda-Runtime-Deadline-Ms": int(work[1] * 1000),
             "Lambda-Runtime-Invoked-Function-Arn": "arn:aws:lambda:us-east-1:123456789012:function:test",
-            "Lambda-Runtime-Trace-Id": f"Root=1-{int(time.time()):x}-{os.urandom(12).hex()};Parent={'1' * 16};Sampled=1",
+            "Lambda-Runtime-Trace-Id": f"Root=1-6b38bfd8-{os.urandom(12).hex()};Parent={'1' * 16};Sampled=1",
         }
         self._send(200, work[0], headers)
 

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import threading
 import time
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -21,6 +22,7 @@ def moto_server(invoke):
     """Gives its URL. `invoke(function_name, payload)` stands in for Lambda: see `Function.invoke`."""
     from moto.awslambda_simple.models import LambdaSimpleBackend
     from moto.core.config import default_user_config
+    from moto.dynamodb.responses import DynamoHandler
     from moto.server import ThreadedMotoServer
     from moto.stepfunctions import models
     from moto.stepfunctions.parser.asl.utils import boto_client
@@ -35,12 +37,18 @@ def moto_server(invoke):
             response_headers["x-amz-function-error"] = "Unhandled"
         return answer
 
+    def one_at_a_time(handler, act=DynamoHandler.call_action, lock=threading.Lock()):  # noqa: B008
+        with lock:
+            return act(handler)
+
     logging.getLogger("werkzeug").setLevel(logging.ERROR)
     server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
     with pytest.MonkeyPatch.context() as patch:
         patch.setitem(default_user_config, "stepfunctions", {"execute_state_machine": True})
         patch.setitem(default_user_config, "lambda", {"use_docker": False})
         patch.setattr(LambdaSimpleBackend, "invoke", invoke_ours)
+        # A transaction that fails puts back a copy of the whole table, which would undo other threads' writes.
+        patch.setattr(DynamoHandler, "call_action", one_at_a_time)
         # CloudFormation would make machines that never execute.
         patch.setattr(models, "stepfunctions_backends", stepfunctions_parser_backends)
         patch.setattr(StepFunctionResponse, "start_sync_execution", _start_sync_execution, raising=False)

@@ -10,13 +10,23 @@ from pathlib import Path
 _NAMES = ("Bucket", "Key", "TableName", "FunctionName", "SecretId", "stateMachineArn", "executionArn", "mapRunArn")
 
 
+def _singly(operation, parameters):
+    """IAM checks each item of a call that has many."""
+    if operation == "TransactWriteItems":
+        return [(f"{verb}Item", fields) for item in parameters["TransactItems"] for verb, fields in item.items()]
+    if operation == "DeleteObjects":
+        return [("DeleteObject", parameters | each) for each in parameters["Delete"]["Objects"]]
+    return [(operation, parameters)]
+
+
 def _noting(method, record):
     def noted(client, operation, parameters=None, *more):
-        names = {name: value for name, value in parameters.items() if name in _NAMES and isinstance(value, str)}
-        service = client.meta.service_model.signing_name
-        call = [service, client.meta.method_to_api_mapping.get(operation, operation), names, record]
+        service, lines = client.meta.service_model.signing_name, ""
+        for single, fields in _singly(client.meta.method_to_api_mapping.get(operation, operation), parameters):
+            names = {name: value for name, value in fields.items() if name in _NAMES and isinstance(value, str)}
+            lines += json.dumps([service, single, names, record]) + "\n"
         with Path(os.environ["CALLS_FILE"]).open("a") as file:
-            file.write(json.dumps(call) + "\n")
+            file.write(lines)
         return method(client, operation, parameters, *more)
 
     return noted

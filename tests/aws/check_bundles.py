@@ -1,0 +1,108 @@
+"""What holds only for the built bundles. `python -m layers.check` runs it; a plain `pytest` does not collect it."""
+
+import json
+import re
+import subprocess
+from pathlib import Path
+
+import psutil
+import pytest
+
+from layers.__main__ import size_of
+from tests.support.aws import synthesize
+from tests.support.browser import app
+from tests.support.origin import Reply, article
+
+# What Lambda's Amazon Linux 2023 image is relied on for, and the newest symbol versions that it has.
+_IN_THE_IMAGE = re.compile(r"(ld-linux-x86-64|lib(c|dl|m|pthread|rt|util|resolv|gcc_s|stdc\+\+|z|sqlite3))\.so\.\d")
+_NEWEST = {"GLIBC": (2, 34), "GLIBCXX": (3, 4, 29), "CXXABI": (1, 3, 13)}
+_IMPORT = "import sys, time; start = time.process_time(); __import__(sys.argv[1]); print(time.process_time() - start)"
+
+
+def folders(function):
+    task, packages = function.environment["PYTHONPATH"].split(":")[:2]
+    return Path(task), Path(packages).parent
+
+
+def is_elf(path):
+    if not path.is_file() or path.suffix in (".py", ".pyc"):
+        return False
+    with path.open("rb") as file:
+        return file.read(4) == b"\x7fELF"
+
+
+@pytest.fixture
+def rendered(aws, origin):
+    """The render function's instance, once it has drawn a page."""
+    url = origin.serve("/app", app("show('Drawn.')"))
+    assert "Drawn." in aws.fetch(url, render_mode="browser")["markdown"]
+    return psutil.Process(aws.functions["renderer"].instances[-1].process.pid)
+
+
+def test_each_function_fits_in_250_mib_and_five_layers(aws):
+    sizes = {name: sum(map(size_of, folders(function))) / 2**20 for name, function in aws.functions.items()}
+    print("\nMiB:", {name: round(size) for name, size in sizes.items()})
+    assert max(sizes.values()) < 250
+    assert all(len(each["Properties"]["Layers"]) <= 5 for each in aws.resources("Lambda::Function").values())
+
+
+def test_every_shared_library_is_in_the_bundle_or_in_amazon_linux(aws, rendered):
+    (chromium,) = {Path(child.exe()) for child in rendered.children(recursive=True) if "chromium" in child.name()}
+    assert chromium.is_relative_to(rendered.environ()["TMPDIR"])
+    for name, function in aws.functions.items():
+        binaries = [*filter(is_elf, folders(function)[1].rglob("*")), *([chromium] if name == "renderer" else [])]
+        command = ["readelf", "--wide", "--dynamic", *binaries]
+        report = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+        needed = set(re.findall(r"\(NEEDED\).*\[(.+)\]", report)) - {path.name for path in binaries}
+        assert [library for library in needed if not _IN_THE_IMAGE.fullmatch(library)] == [], name
+        for path in binaries:  # readelf shows no versions for a stripped file
+            for family, version in set(re.findall(rb"\0(GLIBC|GLIBCXX|CXXABI)_([\d.]+)(?=\0)", path.read_bytes())):
+                assert tuple(map(int, version.split(b"."))) <= _NEWEST[family.decode()], (path, family)
+
+
+def test_pages_with_credentials_leave_no_process_behind(aws, origin, rendered):
+    assert aws.fetch(origin.url + "/app", render_mode="browser", auth_token="s3cret")["status"] == "ok"
+    assert rendered.children(recursive=True) == []
+
+
+def test_the_extract_bundle_has_what_each_engine_and_format_imports(aws, origin):
+    function = aws.functions["extract"]
+    modules = (
+        "functions.formats.pdf, functions.handlers.data, functions.llm.endpoint, mammoth, openpyxl, pptx, trafilatura"
+    )
+    subprocess.run([*function.python, "-c", f"import {modules}"], env=function.environment, cwd="/", check=True)
+    assert aws.fetch(origin.serve("/a", article()), extraction_mode="trafilatura")["status"] == "ok"
+    assert aws.fetch(origin.serve("/b", Reply("# Tides\n\nHigh at six.", content_type="text/markdown")))["text"]
+
+
+def test_the_api_bundle_has_what_each_view_imports(aws, origin):
+    url = origin.serve("/a", article(), article("It is closed."))
+    earlier = aws.fetch(url, structured=True, page_links=True)["content_hash"]
+    views = [{"query": "dawn"}, {"outline": True}, {"max_words": 9}, {"inline_links": False, "images": False}]
+    for view in [*views, {"since": earlier, "structured": True, "page_links": True, "cache_mode": "refresh"}]:
+        assert aws.fetch(url, **view)["error"] is None, view
+
+
+def test_a_schema_is_checked_by_the_api_function_and_filled_by_the_extract_function(aws, origin, providers):
+    schema = {"type": "object", "properties": {"opens": {"type": "string"}}}
+    providers[0].answers = [{"data": {"opens": "dawn"}, "evidence": {"/opens": "opens at dawn"}}]
+    assert aws.fetch(origin.serve("/a", article()), schema=schema)["data"] == {"opens": "dawn"}
+
+
+def test_each_handler_starts_from_its_bundle(aws):
+    """Prints the CPU that its imports take, then that of its whole start, with its libraries and AWS clients."""
+
+    def seconds(function, environment):
+        command = [*function.python, "-c", _IMPORT, environment["_HANDLER"].rpartition(".")[0]]
+        return min(float(subprocess.check_output(command, env=environment, cwd="/")) for _ in range(2))
+
+    for name, function in aws.functions.items():
+        idle = {key: value for key, value in function.environment.items() if key != "WEB_FETCH_BUCKET"}
+        imports, start = seconds(function, idle), seconds(function, function.environment)
+        print(f"\n{name}: imports {imports:.2f} s, start {start:.2f} s", end="")
+
+
+def test_with_no_token_every_route_needs_iam(tmp_path):
+    resources = json.loads(synthesize(tmp_path, "", "--stand-in").read_text())["Resources"].values()
+    routes = [each["Properties"] for each in resources if each["Type"].endswith("::Route")]
+    assert {route["AuthorizationType"] for route in routes} == {"AWS_IAM"}
