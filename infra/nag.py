@@ -1,5 +1,7 @@
 """Exceptions to cdk-nag's rules, each with its reason."""
 
+import json
+
 from aws_cdk import Acknowledgment, Stack, Validations
 from constructs import Construct
 
@@ -21,4 +23,4 @@ def _as_reported(value: object) -> str:
             return f"<{name}.{attribute}>"
         case {"Ref": name}:
             return f"<{name}>"
-    return str(value)
+    return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))

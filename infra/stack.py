@@ -7,6 +7,7 @@ from cdk_nag import AwsSolutionsChecks
 
 from infra.api import Api
 from infra.bundles import Bundles
+from infra.jobs import Jobs
 from infra.monitoring import Monitoring
 from infra.render import Render
 from infra.settings import Settings
@@ -25,6 +26,7 @@ class WebFetch(Stack):
         render = Render(self, "Render", bundles)
         workflow = Workflow(self, "Workflow", settings, bundles, storage, render)
         api = Api(self, "Api", settings, bundles, storage, workflow)
+        Jobs(self, "Jobs", settings, bundles, storage, render).grant_use(api.handler)
         monitoring = Monitoring(self, "Monitoring", api, workflow)
         CfnOutput(self, "Url", value=api.http.api_endpoint)
         CfnOutput(self, "Bucket", value=storage.bucket.bucket_name)

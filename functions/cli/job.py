@@ -64,18 +64,18 @@ def cancel(options: Namespace) -> int:
 def results(options: Namespace) -> int:
     """They are stored as they finish, so all are downloaded before any is written, in the list's order."""
     config, bundle_path = load_config(options.config), Path(options.bundle).expanduser() if options.bundle else None
-    others = [Path(name).expanduser() for name in (options.output, options.failures_output) if name]
+    inputs = getattr(options, "input", [])
+    others = [Path(name).expanduser() for name in (*inputs, options.output, options.failures_output) if name]
     check_distinct(others, bundle_path)
     with ExitStack() as stack:
         spool = stack.enter_context(TemporaryFile())
         job, starts = _with_remote(options, lambda remote: _download(remote, options, spool))
-        if not starts:
+        if not starts and job.status != "done":
             return _told(job, whole=True)
         if bundle_path:
             with open_bundle(bundle_path, 0) as bundle:
                 bundle.writelines(section(page).encode() for page in _read(spool, starts) if not page.error)
         output_format = options.output_format or config.request_defaults.output_format
-        inputs = getattr(options, "input", ())
         output = stack.enter_context(open_output(beside_bundle(options), output_format, True, inputs))
         written = deliver(_pending(_read(spool, starts), output), output, options, None)
     told = _told(job, whole=True)
@@ -132,15 +132,9 @@ def _read(spool: IO[bytes], starts: list[int]) -> Iterator[JobResult]:
 
 
 async def _pending(stored: Iterator[JobResult], output: Output) -> AsyncGenerator[FetchResult]:
-    latest: list[JobResult] = []
-
-    def urls() -> Iterator[str]:
-        for result in stored:
-            latest[:] = [result]
-            yield result.request_url
-
-    for _ in output.pending(urls()):
-        yield latest[0]
+    for result in stored:
+        for _ in output.pending([result.request_url], result.index + 1):
+            yield result
 
 
 def _shown(job: Job, options: Namespace) -> int:

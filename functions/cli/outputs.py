@@ -34,9 +34,9 @@ class Output:
         self._positions: deque[int] = deque()
         self._last_position = 0
 
-    def pending(self, urls: Iterable[str]) -> Iterator[str]:
+    def pending(self, urls: Iterable[str], first_position: int = 1) -> Iterator[str]:
         """The URLs that have no result yet. One that is listed twice needs two."""
-        for position, url in enumerate(urls, 1):
+        for position, url in enumerate(urls, first_position):
             self._last_position = position
             if self._has_files(position, url):
                 self.skipped[None] += 1

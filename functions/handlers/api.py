@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 from collections import Counter
 from functools import cache
 from typing import Any
@@ -14,12 +15,15 @@ from functions.aws.names import Metric
 from functions.aws.secrets import load_secrets
 from functions.handlers.deployed import DeployedRuntime
 from functions.handlers.states import Event
+from functions.jobs.desk import Desk
+from functions.jobs.store import deployed_store
 from functions.model.config import Config, load_config
 from functions.model.errors import FetchError
 from functions.model.request import FetchRequest
 from functions.model.result import Outcome
 from functions.server.access import Access
 from functions.server.app import create_app
+from functions.server.job_routes import JobEndpoints
 from functions.server.logs import configure_logs
 from functions.server.replies import ErrorBody
 from functions.store.dynamodb import UNUSABLE
@@ -82,10 +86,11 @@ def _adapter() -> Mangum:
     config = _capped(load_config())
     if is_deployed():
         service: Fetcher = _Service(config)
+        routes = JobEndpoints(Desk(deployed_store(), os.environ["WEB_FETCH_JOBS"]), config).routes
     else:
         configure_logs()
-        service = Fetcher(config)
-    return Mangum(create_app(service, Access(behind_gateway=True)), lifespan="off")
+        service, routes = Fetcher(config), []
+    return Mangum(create_app(service, Access(behind_gateway=True), routes), lifespan="off")
 
 
 def _capped(config: Config) -> Config:

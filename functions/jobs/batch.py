@@ -6,15 +6,18 @@ from contextlib import aclosing
 
 from functions.formats.url_list import parse_list
 from functions.jobs.files import Item
-from functions.jobs.lanes import LANE_CONCURRENCY, chunk_size, share_out
-from functions.jobs.record import Lane, Record
+from functions.jobs.lanes import chunk_size, share_out
+from functions.jobs.record import LANE_CONCURRENCY, Lane, Record
 from functions.jobs.store import Store, Writer
+from functions.model.config import Config
 from functions.model.errors import FetchError
 from functions.model.job import MAX_LIST_BYTES, MAX_URLS, JobRequest
 from functions.model.request import wire_fields
 from functions.model.state import new_trace_id
 from functions.net.client import Client
+from functions.net.dns import system_resolver
 from functions.net.download import Download, Plan
+from functions.net.guard import HostPolicy
 from functions.net.urls import parse_target, redact
 from functions.workflow.failure import failure
 from functions.workflow.fetcher import Fetcher
@@ -22,9 +25,9 @@ from functions.workflow.fetcher import Fetcher
 _LIST_TIMEOUT_S = 120
 
 
-async def plan(store: Store, record: Record, request: JobRequest, client: Client) -> None:
+async def plan(store: Store, record: Record, request: JobRequest, config: Config) -> None:
     """Raises `FetchError` for a list that cannot be used."""
-    urls = request.urls or parse_list(await _list(store, record, request.list_url or "", client), "The list")
+    urls = request.urls or await _listed(store, record, request.list_url or "", config)
     if not 0 < len(urls) <= MAX_URLS:
         raise FetchError("invalid_request", f"The list holds {len(urls):,} URLs, and a job takes 1 to {MAX_URLS:,}.")
     lanes, size = share_out(urls, request.concurrency), chunk_size(len(urls))
@@ -71,14 +74,20 @@ def _rest(store: Store, record: Record, lane: int) -> list[Item]:
     return store.files.chunk(record.job_id, lane, number)[done:]
 
 
-async def _list(store: Store, record: Record, url: str, client: Client) -> bytes:
-    if record.upload:
-        return store.files.upload(record.upload)
+async def _listed(store: Store, record: Record, url: str, config: Config) -> list[str]:
     try:
-        target = parse_target(url, "https")
-        login = {"Authorization": target.authorization} if target.authorization else {}
-        deadline = time.time() + _LIST_TIMEOUT_S
-        how = Plan(urls=target.urls, deadline=deadline, max_bytes=MAX_LIST_BYTES, credentials=login, retries=2)
-        return await Download(client, how).run() or b""
+        return parse_list(store.files.upload(record.upload) if record.upload else await _download(url, config), "It")
     except FetchError as error:
         raise FetchError(error.info.code, f"The list cannot be read. {error}", "Check `list_url`.") from None
+
+
+async def _download(url: str, config: Config) -> bytes:
+    """Through the address guard, as any page: a presigned URL carries the caller's own right to read it."""
+    target, deadline = parse_target(url, "https"), time.time() + _LIST_TIMEOUT_S
+    login = {"Authorization": target.authorization} if target.authorization else {}
+    how = Plan(urls=target.urls, deadline=deadline, max_bytes=MAX_LIST_BYTES, credentials=login, retries=2)
+    client = Client(HostPolicy(config.network), system_resolver)
+    try:
+        return await Download(client, how).run() or b""
+    finally:
+        await client.close()

@@ -9,7 +9,6 @@ from pydantic import TypeAdapter
 
 from functions.jobs.record import Record
 from functions.jobs.store import Store, Writer
-from functions.model.config import Config
 from functions.model.errors import FetchError
 from functions.model.site import CrawlRequest
 from functions.model.state import new_trace_id
@@ -18,32 +17,30 @@ from functions.site.crawling import Crawl
 from functions.site.frontier import Frontier, Step
 from functions.site.scope import Scope
 from functions.workflow.failure import failure
+from functions.workflow.fetcher import Fetcher
 
 _STEPS = TypeAdapter(Step)
 
 
-async def run_chunk(store: Store, record: Record, request: CrawlRequest, config: Config, seconds: float) -> None:
+async def run_chunk(store: Store, record: Record, request: CrawlRequest, fetcher: Fetcher, seconds: float) -> None:
     """Crawls for this long. A crawl that has nothing more to do ends its job."""
     earlier, chunk_ms = _steps(store, record), round(seconds * 1000)
     spent_ms = round((datetime.now(UTC) - datetime.fromisoformat(record.created_at)).total_seconds() * 1000)
     left_ms = max(1, request.deadline_ms - spent_ms) if request.deadline_ms else chunk_ms + 1
-    crawl = Crawl(request.model_copy(update={"deadline_ms": min(chunk_ms, left_ms)}), config)
+    crawl = Crawl(request.model_copy(update={"deadline_ms": min(chunk_ms, left_ms)}), fetcher)
     writer, index = Writer(store, record.job_id, 0, len(earlier)), record.succeeded + record.failed
     async with aclosing(crawl.steps(earlier)) as steps:
         async for step, result in steps:
             await asyncio.to_thread(writer.add, index, result, _line(step))
             index += bool(result)
     writer.commit()
-    summary = crawl.summary
-    summary.unchanged += record.crawl.unchanged if record.crawl else 0
-    goes_on = summary.stopped == "deadline" and left_ms > chunk_ms
 
     def sum_up(record: Record) -> None:
-        record.crawl = summary
-        if not goes_on:
-            record.end(summary.error)
+        record.crawl = crawl.summary.model_copy(update={"unchanged": record.unchanged})
+        record.end(crawl.summary.error)
 
-    store.ledger.change(record.job_id, sum_up)
+    if crawl.summary.stopped != "deadline" or left_ms <= chunk_ms:
+        store.ledger.change(record.job_id, sum_up)
 
 
 def fail_chunk(store: Store, record: Record, request: CrawlRequest, error: FetchError) -> None:

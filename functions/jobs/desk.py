@@ -3,9 +3,9 @@
 import json
 import os
 from dataclasses import dataclass
-from typing import Any
 
-from functions.jobs.record import ANSWER_BYTES, KEPT_FOR, Record, timestamp
+from functions.aws.clients import client
+from functions.jobs.record import ANSWER_BYTES, FAILURES, KEPT_FOR, RESULTS, Record, timestamp
 from functions.jobs.store import Store
 from functions.model.job import JobRequest
 
@@ -20,8 +20,8 @@ class Page:
 
 
 class Desk:
-    def __init__(self, store: Store, step_functions: Any, machine: str) -> None:
-        self.store, self._step_functions, self._machine = store, step_functions, machine
+    def __init__(self, store: Store, machine: str) -> None:
+        self.store, self._machine = store, machine
 
     def submit(self, request: JobRequest, warnings: list[str]) -> Record:
         """Raises `FetchError`. The execution is told the job's id and nothing else."""
@@ -38,7 +38,7 @@ class Desk:
         ledger.create(record)
         try:
             files.put_request(job_id, request)
-            self._step_functions.start_execution(
+            client("stepfunctions").start_execution(
                 stateMachineArn=self._machine, name=job_id, input=json.dumps({"job_id": job_id})
             )
         except Exception:
@@ -56,8 +56,8 @@ class Desk:
         """As many whole parts as fit in an answer. One that never would is handed out as a link."""
         lines, link, room, number = b"", None, ANSWER_BYTES, first
         for part in self.store.ledger.parts(record, first, _PARTS_A_PAGE):
-            folder, size = ("failures", part.failures_size) if only_failures else ("results", part.results_size)
-            key = f"{folder}/{record.job_id}/{part.name}"
+            folder, size = (FAILURES, part.failures_size) if only_failures else (RESULTS, part.results_size)
+            key = f"{folder}{record.job_id}/{part.name}"
             if size > room:
                 if not lines:
                     link, number = self.store.files.link(key), number + 1

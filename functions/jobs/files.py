@@ -1,4 +1,4 @@
-"""Jobs in S3. `work/` and `lists/` may hold credentials and go when a job ends; `results/` and `failures/` stay."""
+"""Jobs in S3: uploaded lists, the work still to do, and the results."""
 
 import os
 import re
@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic_core import from_json, to_json
 
-from functions.jobs.record import Draft, Part
+from functions.jobs.record import FAILURES, LISTS, RESULTS, WORK, Draft, Part
 from functions.model.errors import FetchError
 from functions.model.job import MAX_LIST_BYTES, JobRequest
 from functions.model.request import wire_fields
@@ -17,7 +17,7 @@ Item = tuple[int, str]
 """A URL's place in the job's list, and the URL."""
 
 _LINK_SECS = 900
-_THREADS = 10  # the size of a client's connection pool
+_THREADS = 16
 _DELETED_AT_ONCE = 1000
 
 
@@ -27,7 +27,7 @@ class Files:
 
     def new_upload(self) -> tuple[str, dict[str, Any]]:
         """The URL that a list will have, and the form that uploads it."""
-        key, sized = f"lists/{os.urandom(16).hex()}", [["content-length-range", 1, MAX_LIST_BYTES]]
+        key, sized = f"{LISTS}{os.urandom(16).hex()}", [["content-length-range", 1, MAX_LIST_BYTES]]
         form = self._client.generate_presigned_post(self._bucket, key, Conditions=sized, ExpiresIn=_LINK_SECS)
         return f"s3://{self._bucket}/{key}", form
 
@@ -35,7 +35,7 @@ class Files:
         """None for a web address. The service's role reads no object for a caller but one that the caller uploaded."""
         if not list_url.strip().lower().startswith("s3:"):
             return None
-        if found := re.fullmatch(rf"s3://{re.escape(self._bucket)}/(lists/[0-9a-f]{{32}})", list_url):
+        if found := re.fullmatch(rf"s3://{re.escape(self._bucket)}/({LISTS}[0-9a-f]{{32}})", list_url):
             return found[1]
         hint = "For an object of your own, give the URL that `aws s3 presign` prints."
         raise FetchError("invalid_request", "An s3:// list must be one from POST /jobs/lists.", hint)
@@ -44,8 +44,7 @@ class Files:
         try:
             return self.get(key)
         except self._client.exceptions.NoSuchKey:
-            hint = "Upload it again: a list serves one job."
-            raise FetchError("invalid_request", "Nothing has been uploaded to `list_url`.", hint) from None
+            raise FetchError("invalid_request", "It has not been uploaded, or has served its one job.") from None
 
     def put_request(self, job_id: str, request: JobRequest) -> None:
         self._put(_request_key(job_id), to_json(wire_fields(request)))
@@ -67,16 +66,16 @@ class Files:
     def put_part(self, job_id: str, draft: Draft) -> Part:
         """Under a name of its own, so that a second attempt can never overwrite a part that counts."""
         name = f"{draft.lane:03}-{draft.start:07}-{os.urandom(4).hex()}.jsonl"
-        for folder, lines in ("results", draft.results), ("failures", draft.failures):
+        for folder, lines in (RESULTS, draft.results), (FAILURES, draft.failures):
             if lines:
-                self._put(f"{folder}/{job_id}/{name}", "".join(lines).encode())
+                self._put(f"{folder}{job_id}/{name}", "".join(lines).encode())
         if draft.steps:
-            self._put(f"work/{job_id}/{name}", b"\n".join(draft.steps))
+            self._put(f"{WORK}{job_id}/{name}", b"\n".join(draft.steps))
         return Part(name, draft.results_size, draft.failures_size)
 
     def steps(self, job_id: str, parts: Iterable[Part]) -> list[bytes]:
         with ThreadPoolExecutor(_THREADS) as pool:
-            texts = pool.map(self.get, [f"work/{job_id}/{part.name}" for part in parts])
+            texts = pool.map(self.get, [f"{WORK}{job_id}/{part.name}" for part in parts])
             return [line for text in texts for line in text.split(b"\n")]
 
     def get(self, key: str) -> bytes:
@@ -89,11 +88,11 @@ class Files:
 
     def sweep(self, job_id: str, parts: Iterable[Part], upload: str | None) -> None:
         """Deletes all of a job but these parts."""
-        kept = {f"{folder}/{job_id}/{part.name}" for part in parts for folder in ("results", "failures")}
+        kept = {f"{folder}{job_id}/{part.name}" for part in parts for folder in (RESULTS, FAILURES)}
         keys = [upload] if upload else []
-        for folder in ("work", "results", "failures"):
+        for folder in (WORK, RESULTS, FAILURES):
             pages = self._client.get_paginator("list_objects_v2").paginate(
-                Bucket=self._bucket, Prefix=f"{folder}/{job_id}/"
+                Bucket=self._bucket, Prefix=f"{folder}{job_id}/"
             )
             keys += [found["Key"] for page in pages for found in page.get("Contents", []) if found["Key"] not in kept]
         for start in range(0, len(keys), _DELETED_AT_ONCE):
@@ -106,8 +105,8 @@ class Files:
 
 
 def _request_key(job_id: str) -> str:
-    return f"work/{job_id}/request.json"
+    return f"{WORK}{job_id}/request.json"
 
 
 def _chunk_key(job_id: str, lane: int, number: int) -> str:
-    return f"work/{job_id}/chunk-{lane}-{number}.json"
+    return f"{WORK}{job_id}/chunk-{lane}-{number}.json"

@@ -5,10 +5,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from math import ceil
 
+from functions.jobs.record import LANE_CONCURRENCY
 from functions.workflow.fetcher import host_of
 
-LANE_CONCURRENCY = 32
-"""With origins that take a second, about what keeps a function's one core busy."""
 _SMALLEST_CHUNK = 250
 _MOST_CHUNKS = 1000  # at up to 18 events each, a lane stays within an execution's 25,000
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from functions.jobs.record import Draft, Part, Record, timestamp
 
-_RECORD = -1
+_RECORD = "record"
 _LOST_RACE = {"ConditionalCheckFailed", "TransactionConflict"}
 
 
@@ -22,8 +22,7 @@ class Ledger:
         self._client.put_item(**self._row(record, _RECORD, record.model_dump_json()))
 
     def record(self, job_id: str) -> Record | None:
-        key = {"job": {"S": job_id}, "part": {"N": str(_RECORD)}}
-        row = self._client.get_item(TableName=self._table, Key=key, ConsistentRead=True).get("Item")
+        row = self._client.get_item(TableName=self._table, Key=_key(job_id, _RECORD), ConsistentRead=True).get("Item")
         record = Record.model_validate_json(row["body"]["S"]) if row else None
         return record if record and record.expires_at > timestamp() else None  # DynamoDB takes days to delete it
 
@@ -45,8 +44,9 @@ class Ledger:
             lane.done = draft.end
             record.succeeded += len(draft.results) - len(draft.failures)
             record.failed += len(draft.failures)
+            record.unchanged += draft.unchanged
             record.parts += 1
-            return [self._row(record, record.parts - 1, dumps(asdict(part)))]
+            return [self._row(record, _part_name(record.parts - 1), dumps(asdict(part)))]
 
         return bool(self._swap(job_id, apply))
 
@@ -57,12 +57,11 @@ class Ledger:
             return
         pages = self._client.get_paginator("query").paginate(
             TableName=self._table,
-            KeyConditionExpression="#job = :job AND #part BETWEEN :first AND :last",
-            ExpressionAttributeNames={"#job": "job", "#part": "part"},
+            KeyConditionExpression="pk = :job AND sk BETWEEN :first AND :last",
             ExpressionAttributeValues={
                 ":job": {"S": record.job_id},
-                ":first": {"N": str(first)},
-                ":last": {"N": str(last)},
+                ":first": {"S": _part_name(first)},
+                ":last": {"S": _part_name(last)},
             },
             ConsistentRead=True,
         )
@@ -89,11 +88,15 @@ class Ledger:
                 sleep(uniform(0, 0.2))
         return None
 
-    def _row(self, record: Record, part: int, body: str) -> dict[str, Any]:
-        numbers = {
-            "part": part,
-            "revision": record.revision,
-            "expires": int(datetime.fromisoformat(record.expires_at).timestamp()),
-        }
-        item = {"job": {"S": record.job_id}, "body": {"S": body}} | {k: {"N": str(v)} for k, v in numbers.items()}
-        return {"TableName": self._table, "Item": item}
+    def _row(self, record: Record, name: str, body: str) -> dict[str, Any]:
+        expires = int(datetime.fromisoformat(record.expires_at).timestamp())
+        item = {"body": {"S": body}, "revision": {"N": str(record.revision)}, "expires": {"N": str(expires)}}
+        return {"TableName": self._table, "Item": _key(record.job_id, name) | item}
+
+
+def _key(job_id: str, name: str) -> dict[str, Any]:
+    return {"pk": {"S": job_id}, "sk": {"S": name}}
+
+
+def _part_name(number: int) -> str:
+    return f"part-{number:09}"

@@ -11,8 +11,12 @@ from functions.model.job import FORMAT_VERSION, Job
 from functions.model.result import FetchResult
 from functions.views.json_lines import as_line
 
+LISTS, WORK, RESULTS, FAILURES = (f"jobs/{folder}/" for folder in ("lists", "work", "results", "failures"))
+"""Prefixes in the bucket. The first two may hold credentials, so a job's objects there go when it ends."""
 LONGEST_RUN = timedelta(days=7)
 KEPT_FOR = timedelta(days=14)
+LANE_CONCURRENCY = 32
+"""With origins that take a second, about what keeps a function's one core busy."""
 ANSWER_BYTES = 5_000_000
 """Lambda's 6 MB, less room for the rest of an answer."""
 _PART_BYTES = 4_000_000
@@ -32,6 +36,7 @@ class Record(Job):
     chunk_size: int = 0
     lanes: list[Lane] = Field(default_factory=list)
     parts: int = 0
+    unchanged: int = 0
     upload: str | None = None
     """The key of an uploaded list, to delete at the end."""
 
@@ -66,15 +71,17 @@ class Draft:
     steps: list[bytes] = field(default_factory=list)
     results_size: int = 0
     failures_size: int = 0
+    unchanged: int = 0
 
     def has_room_for(self, line: str) -> bool:
         return not self.results or self.results_size + _size(line) <= _PART_BYTES
 
-    def add(self, line: str, *, failed: bool) -> None:
+    def add(self, line: str, result: FetchResult) -> None:
         size = _size(line)
         self.results.append(line)
         self.results_size += size
-        if failed:
+        self.unchanged += result.diagnostics.revalidated
+        if result.error:
             self.failures.append(line)
             self.failures_size += size
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 from functions.jobs import batch, crawl
 from functions.jobs.record import Lane, Record
 from functions.jobs.store import Store, Superseded
+from functions.model.config import Config
 from functions.model.errors import FetchError
 from functions.workflow.fetcher import Fetcher
 
@@ -19,7 +20,7 @@ _CUT_SHORT = FetchError(
 )
 
 
-async def plan(store: Store, job_id: str, fetcher: Fetcher) -> int:
+async def plan(store: Store, job_id: str, config: Config) -> int:
     """Gives the number of lanes to run."""
     if (record := store.ledger.record(job_id)) and record.status == "planning":
         request = store.files.request(job_id)
@@ -27,7 +28,7 @@ async def plan(store: Store, job_id: str, fetcher: Fetcher) -> int:
             if request.crawl:
                 store.ledger.change(job_id, _begin_crawl)
             else:
-                await batch.plan(store, record, request, fetcher.runtime.client())
+                await batch.plan(store, record, request, config)
         except FetchError as error:
             info = error.info
             store.ledger.change(job_id, lambda record: record.end(info))
@@ -40,7 +41,7 @@ async def run_chunk(store: Store, job_id: str, lane: int, fetcher: Fetcher, seco
         if record := _with_work(store, job_id, lane):
             request = store.files.request(job_id)
             if request.crawl:
-                await crawl.run_chunk(store, record, request.crawl, fetcher.config, seconds)
+                await crawl.run_chunk(store, record, request.crawl, fetcher, seconds)
             else:
                 await batch.run_chunk(store, record, request, lane, fetcher, seconds)
     return bool(_with_work(store, job_id, lane))

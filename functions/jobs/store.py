@@ -1,8 +1,10 @@
 """A job's record and files together, and the writing of its results."""
 
+import os
 import time
 from dataclasses import dataclass
 
+from functions.aws.clients import client
 from functions.jobs.files import Files
 from functions.jobs.ledger import Ledger
 from functions.jobs.record import Draft, line_of
@@ -16,6 +18,11 @@ _COMMIT_EVERY_S = 10
 class Store:
     ledger: Ledger
     files: Files
+
+
+def deployed_store() -> Store:
+    table, bucket = os.environ["WEB_FETCH_TABLE"], os.environ["WEB_FETCH_BUCKET"]
+    return Store(Ledger(client("dynamodb"), table), Files(client("s3"), bucket))
 
 
 class Superseded(Exception):
@@ -35,7 +42,7 @@ class Writer:
             line = line_of(result, index)
             if not self._draft.has_room_for(line):
                 self.commit()
-            self._draft.add(line, failed=bool(result.error))
+            self._draft.add(line, result)
         if step:
             self._draft.steps.append(step)
         self._draft.end += 1

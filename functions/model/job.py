@@ -12,6 +12,7 @@ from functions.model.validation import Model
 
 MAX_URLS = 1_000_000
 MAX_LIST_BYTES = 256 * 2**20
+MAX_CONCURRENCY = 4096
 FORMAT_VERSION = 1
 
 
@@ -22,7 +23,7 @@ class JobRequest(Model):
     list_url: str | None = Field(None, repr=False)
     crawl: CrawlRequest | None = None
     request: RequestSettings = Field(default_factory=RequestSettings.model_construct)
-    concurrency: int = Field(512, ge=1, le=4096)
+    concurrency: int = Field(512, ge=1, le=MAX_CONCURRENCY)
     per_host: int = Field(6, ge=1)
 
     @model_validator(mode="after")

@@ -2,6 +2,8 @@
 
 import asyncio
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import astuple
 from random import uniform
 from typing import Any, Self, TypeVar
 
@@ -19,7 +21,7 @@ Answer = TypeVar("Answer", bound=BaseModel)
 
 _TRIES = 5
 _FIRST_PAUSE_S = 0.25
-_PASSING = (500, 502, 503, 504)
+_PASSING = (429, 500, 502, 503)
 _TIMEOUT = httpx2.Timeout(300, connect=10, pool=None)  # the server keeps the deadlines
 
 
@@ -38,6 +40,7 @@ class Remote:
             raise ConfigError(f"--remote takes a URL such as https://host; a token goes in ${TOKEN_VARIABLE}.")
         self._base, self._sign = base, signer_for(base, auth)
         self._client = httpx2.AsyncClient(timeout=_TIMEOUT, limits=httpx2.Limits(max_connections=None))
+        self._has_answered = False  # until it has, a failure to connect is more likely a typo than a hiccup
 
     async def __aenter__(self) -> Self:
         return self
@@ -49,25 +52,24 @@ class Remote:
         """A failure is a result, never an exception."""
         try:
             return await self.call(FetchResult, "POST", "fetch", json=fields)
-        except FetchError as error:
+        except Exception as error:  # noqa: BLE001 - one bad answer must not end a batch
             return failure(error, redact(fields["url"]), new_trace_id())
 
-    async def call(self, model: type[Answer], method: str, path: str, **parts: Any) -> Answer:
-        """Raises `FetchError`. A POST is sent again only if the remote says that it did not take it."""
-        for attempt in range(_TRIES):
+    async def call(self, model: type[Answer], method: str, path: str, *, once: bool = False, **parts: Any) -> Answer:
+        """With `once`, it is sent again only if the remote says that it did not take it. Raises `FetchError`."""
+        for attempt in range(1, _TRIES + 1):
             request = self._client.build_request(method, self._base.join(path), **parts)
             self._sign(request)
-            may_repeat = attempt < _TRIES - 1
             try:
                 answer = await self._client.send(request)
-                passing = answer.status_code == 429 or (method != "POST" and answer.status_code in _PASSING)
-                if not (passing and may_repeat):
+                self._has_answered = True
+                if attempt == _TRIES or answer.status_code not in ((429,) if once else _PASSING):
                     break
             except httpx2.HTTPError as error:
-                if method == "POST" or not may_repeat:
+                if attempt == _TRIES or once or not self._has_answered or isinstance(error, httpx2.ReadTimeout):
                     raise _unreachable(request.url, error) from None
-            await asyncio.sleep(_FIRST_PAUSE_S * 2**attempt * uniform(1, 2))
-        if answer.status_code == 303 and (location := answer.headers.get("location")):
+            await asyncio.sleep(_FIRST_PAUSE_S * 2**attempt * uniform(0.5, 1))
+        if answer.status_code == 303 and (location := answer.headers.get("location")):  # too large for a Lambda
             answer = await self.storage("GET", location)
         try:
             return model.model_validate_json(answer.content)
@@ -91,15 +93,15 @@ def _unreachable(url: httpx2.URL, error: httpx2.HTTPError) -> FetchError:
 
 
 def _refusal(answer: httpx2.Response) -> FetchError:
+    """The API's own error if it gave one. A gateway in front of it has other words."""
     status = answer.status_code
+    if status != 401:
+        with suppress(ValidationError):
+            return FetchError(*astuple(_Refused.model_validate_json(answer.content).error))
     if status in (401, 403):
         hint = f"Set {TOKEN_VARIABLE}, or use AWS credentials that allow execute-api:Invoke (--remote-auth sigv4)."
         return FetchError("unauthorized", f"The remote refused this caller (HTTP {status}).", hint)
-    try:
-        info = _Refused.model_validate_json(answer.content).error
-    except ValidationError:
-        if status == 429:
-            return FetchError("overloaded", "The remote is throttling requests.", "Lower --concurrency.", True)
-        message = f"The remote's answer (HTTP {status}) is not one of web-fetch's."
-        return FetchError("http_error", message, "Check --remote.", status in _PASSING)
-    return FetchError(info.code, info.message, info.hint, info.retryable)
+    if status == 429:
+        return FetchError("overloaded", "The remote is throttling requests.", "Lower --concurrency.", True)
+    message = f"The remote's answer (HTTP {status}) is not one of web-fetch's."
+    return FetchError("http_error", message, "Check --remote.", status >= 500)

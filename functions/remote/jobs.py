@@ -20,7 +20,7 @@ async def submit(remote: Remote, fields: Mapping[str, Any]) -> Job:
     fields = dict(fields)
     if len(to_json(fields.get("urls"))) > _INLINE_BYTES:
         fields["list_url"] = await _upload(remote, fields.pop("urls"))
-    return await remote.call(Job, "POST", "jobs", json=fields)
+    return await remote.call(Job, "POST", "jobs", once=True, json=fields)
 
 
 async def status(remote: Remote, job_id: str) -> Job:
