@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from functions.model.config import Config, config_path, load_config
 from functions.model.document import Source
+from functions.model.errors import FetchError
 from functions.model.request import FetchRequest, parse_settings
 from functions.model.result import FetchResult, Outcome
 from functions.model.state import new_trace_id
@@ -75,8 +76,14 @@ def convert(
     started, trace_id, shown = time.perf_counter(), new_trace_id(), redact(url or "")
     try:
         request, base = parse_settings(fields), base_url(url) if url else None
+        if request.schema:
+            message = "`schema` needs a model, and content that is converted in place is sent to none."
+            raise FetchError("invalid_request", message, "Fetch the page by its URL, or use `structured`.")
         document = to_document(Source(content, base, content_type), request.options)
         outcome = Outcome(request_url=shown, trace_id=trace_id, resolved_url=base, final_url=base, document=document)
+        if request.extraction_mode == "llm":
+            outcome.diagnostics.fallbacks.append("llm_to_heuristic")
+            outcome.diagnostics.warnings.append("Converting uses no network, so this is the local extractor's result.")
         result = present(outcome, request)
     except Exception as error:  # noqa: BLE001 - failures are results
         result = failure(error, shown, trace_id)

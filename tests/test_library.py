@@ -25,9 +25,9 @@ async def test_calls_share_a_connection_inside_a_running_loop(origin, config):
 
 def test_failures_are_results_and_items_keep_their_order_and_fields(origin, config):
     url = origin.serve("/a", article())
-    items = [url, "ftp://a.test", {"url": url, "timout_ms": 1}, {"url": url, "render_mode": "browser"}, None]
+    items = [url, "ftp://a.test", {"url": url, "timout_ms": 1}, {"url": url, "selector": "table"}, None]
     codes = [result.error and result.error.code for result in fetch_many(items, config=config, render_mode="http")]
-    assert codes == [None, "invalid_url", "invalid_request", "browser_unavailable", "invalid_request"]
+    assert codes == [None, "invalid_url", "invalid_request", "selector_no_match", "invalid_request"]
 
 
 def test_a_result_comes_before_a_later_page_is_done(origin, config):
@@ -56,6 +56,8 @@ def test_convert_needs_no_network_and_reports_failures(home):
     result = convert(page, url="https://me:s3cret@a.test/x", content_type="text/html; charset=gbk")
     assert "[潮汐表](https://a.test/tides)" in result.markdown and "s3cret" not in result.model_dump_json()
     assert convert(page, selecter="p").error.code == "invalid_request"
+    assert convert(page, schema={"type": "object"}).error.code == "invalid_request"
+    assert "local extractor" in convert(page, extraction_mode="llm").diagnostics.warnings[0]
     assert list(home.iterdir()) == []
 
 

@@ -41,10 +41,14 @@ def _add_fetching(parser: ArgumentParser, at_a_time: str) -> None:
     add("--retries", type=int, metavar="N", help="for dropped connections, 429, 502, 503 and 504 (1)")
     add("--max-body-size", type=values.size, metavar="SIZE", help="after decompression, in bytes or as 5MB (25MB)")
     add("--llms-txt", action=BooleanOptionalAction, help="let a site's llms.txt stand in for its front page (on)")
-    add("--allow-host", action="append", default=[], metavar="HOST|CIDR", help="also allow this private address")
-    add("--only-host", action="append", default=[], metavar="HOST|CIDR", help="allow this and refuse all others")
+    add_host_flags(add)
     add("--concurrency", type=values.positive, default=16, metavar="N", help=f"fetches at a time ({at_a_time})")
     add("--per-host", type=values.positive, default=6, metavar="N", help="fetches at a time from one host (6)")
+
+
+def add_host_flags(add: Add) -> None:
+    add("--allow-host", action="append", default=[], metavar="HOST|CIDR", help="also allow this private address")
+    add("--only-host", action="append", default=[], metavar="HOST|CIDR", help="allow this and refuse all others")
 
 
 def _add_caching(parser: ArgumentParser) -> None:
@@ -65,6 +69,8 @@ def _add_content(parser: ArgumentParser) -> None:
     add("--inline-links", action=BooleanOptionalAction, help="keep the URLs of links in the text (on)")
     add("--images", action=BooleanOptionalAction, help="keep the URLs of images (on)")
     add("--structured", action=BooleanOptionalAction, help="also give JSON-LD, microdata and tables as rows")
+    add("--schema", type=values.json_file, metavar="FILE", help="a JSON Schema: a model fills `data` from the page")
+    add("--schema-timeout", dest="schema_timeout_ms", type=values.timeout_ms, metavar="TIME", help="for that (30s)")
     add("--page-links", action=BooleanOptionalAction, help="also list all of the page's links, navigation included")
     add("--strict", action=BooleanOptionalAction, help="HIGH injection risk is an error, with exit status 2")
 

@@ -1,14 +1,18 @@
 """Flag values as people type them: `30s`, `5MB`, `Name: value`."""
 
+import json
+import os
 import re
 from argparse import ArgumentTypeError
 from collections.abc import Mapping
+from pathlib import Path
 
 _MILLISECONDS = {"ms": 1, "s": 1000, "m": 60_000, "h": 3_600_000, "d": 86_400_000}
 _BYTES = {"": 1, "b": 1} | {
     prefix + suffix: 1024**power for power, prefix in enumerate("kmg", 1) for suffix in ("", "b", "ib")
 }
 _SHORTEST_BARE_TIMEOUT_MS = 200
+_LONGEST_JSON_BYTES = 2**20
 
 
 def _quantity(text: str, units: Mapping[str, int], example: str) -> int:
@@ -37,6 +41,28 @@ def positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise ArgumentTypeError(f"expected a whole number of 1 or more, not {text!r}")
     return int(text)
+
+
+def json_file(text: str) -> object:
+    """A file's JSON object, or one that is written out in place of a file's name."""
+    name, content = "it", os.fsencode(text)
+    try:
+        if not text.lstrip().startswith("{"):
+            name = content.decode(errors="replace")
+            with Path(text).expanduser().open("rb") as file:
+                content = file.read(_LONGEST_JSON_BYTES + 1)
+        if len(content) > _LONGEST_JSON_BYTES:
+            raise ArgumentTypeError(f"{name} is larger than {_LONGEST_JSON_BYTES:,} bytes")
+        value = json.loads(content)
+    except OSError as error:
+        raise ArgumentTypeError(f"cannot read {name}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise ArgumentTypeError(f"{name} is not UTF-8, which JSON requires; save it as UTF-8") from None
+    except (ValueError, RecursionError) as error:
+        raise ArgumentTypeError(f"{name} is not JSON: {error}") from None
+    if not isinstance(value, dict):
+        raise ArgumentTypeError(f"{name} must hold a JSON object")
+    return value
 
 
 def header(text: str) -> tuple[str, str]:

@@ -13,10 +13,11 @@ from functions.model.errors import FetchError
 from functions.model.request import FetchRequest, header_value
 from functions.model.state import State
 from functions.net.urls import Target, endpoint, origin, parse_target, redact
-from functions.store.cache import Cache, fingerprint, is_fresh, llms_txt_key, page_key, warn_if_broken
+from functions.store.cache import Cache, fingerprint, is_fresh, llms_txt_key, page_key, wants_stand_in, warn_if_broken
 from functions.views.cursor import snapshot_of
 
 _PROCESS_SECRET = os.urandom(32)  # for keys that no cache will see
+_KEPT_APART: dict[str, object] = {"headers": {}, "auth_token": None, "schema": None}
 
 
 async def admit(request: FetchRequest, trace_id: str, run: Run) -> State:
@@ -25,21 +26,24 @@ async def admit(request: FetchRequest, trace_id: str, run: Run) -> State:
     credentials = _credentials(request, target, run.runtime.config)
     pinned = snapshot_of(request.cursor) if request.cursor else None
     state = State(
-        next="render" if request.render_mode == "browser" else "fetch",
+        next="fetch",
         trace_id=trace_id,
-        request=request.model_copy(update={"url": redact(request.url), "headers": {}, "auth_token": None}),
+        request=request.model_copy(update={"url": redact(request.url), **_KEPT_APART}),
+        schema=None if request.cursor else request.schema,  # the data comes with the first page
         urls=list(target.urls[:1] if credentials else target.urls),
     )
     try:
         run.runtime.policy.check_host(*endpoint(state.urls[0]))
         await _make_keys(state, credentials, run)
+        if request.schema and wants_stand_in(state.urls[0], request):
+            await _ask_for_page_itself(state, credentials, run)
         if state.cache_key:
             with warn_if_broken(state.diagnostics):
                 await _look_up(state, state.cache_key, pinned, run)
                 if request.since:
                     await _keep_earlier(state, state.cache_key, request.since, run)
-        if state.next != "done" and request.cache_mode == "only-if-cached":
-            raise FetchError("cache_miss", "The page is not in the cache.", "Fetch it with cache_mode `default`.")
+        if state.next == "fetch":
+            go_online(state)
     except FetchError as error:
         state.error, state.next = error.info, "done"
     if credentials and state.next != "done":
@@ -47,8 +51,18 @@ async def admit(request: FetchRequest, trace_id: str, run: Run) -> State:
     return state
 
 
+def go_online(state: State) -> None:
+    """When the cache has no answer. Raises `FetchError` if the request allows nothing else."""
+    if state.request.cache_mode == "only-if-cached":
+        raise FetchError("cache_miss", "The page is not in the cache.", "Fetch it with cache_mode `default`.")
+    state.next = "render" if state.request.render_mode == "browser" else "fetch"
+
+
 async def serve(state: State, key: str, content_hash: str, run: Run) -> bool:
-    """End the workflow with a cached document, if it is still there."""
+    """End the workflow with a cached document, if it is still there. For a schema, the extract step reads it."""
+    if state.schema:
+        state.next, state.hit = "extract", content_hash
+        return True
     if not (document := await run.runtime.cache(state.request).document(key, content_hash)):
         return False
     state.document_ref = await run.payloads.put_document(document)
@@ -71,9 +85,19 @@ async def _make_keys(state: State, credentials: Mapping[str, str], run: Run) -> 
         with warn_if_broken(state.diagnostics):
             if credentials:
                 caller = fingerprint(credentials, await run.runtime.cache(request).secret())
-            state.cache_key = page_key(url, request, caller, run.runtime.config.extraction)
+            state.cache_key = page_key(url, request, caller, run.runtime.config)
     if request.llms_txt:
         state.llms_txt_key = llms_txt_key(url, request, caller)
+
+
+async def _ask_for_page_itself(state: State, credentials: Mapping[str, str], run: Run) -> None:
+    """A schema is put to a front page, not to llms.txt. An ordinary fetch's entry will do if it holds the page."""
+    state.request = state.request.model_copy(update={"llms_txt": False})
+    with warn_if_broken(state.diagnostics):
+        entry = await run.runtime.cache(state.request).entry(state.cache_key) if state.cache_key else None
+        if entry and not entry.page.is_llms_txt:
+            return
+    await _make_keys(state, credentials, run)
 
 
 async def _look_up(state: State, key: str, pinned: str | None, run: Run) -> None:

@@ -1,9 +1,10 @@
-"""The extract step: turns a body into a document, has a model clean it if asked to, and caches it."""
+"""The extract step: turns a body into a document, caches it, and has a model clean it or read data from it."""
 
 import time
 from dataclasses import replace
 
 from functions.handlers import shell
+from functions.handlers.admit import go_online
 from functions.handlers.invocation import lambda_handler
 from functions.handlers.runtime import Run, ms_since, step
 from functions.model.document import Document, Source
@@ -15,11 +16,39 @@ from functions.views.result import document_error
 
 @step
 async def extract(state: State, run: Run) -> State:
+    document = await (_from_cache(state, run) if state.hit else _from_body(state, run))
+    if isinstance(document, Document):
+        state.document_ref, state.next = await run.payloads.put_document(document), "done"
+        if state.schema and not document_error(document):
+            from functions.handlers.data import data_of
+
+            started = time.perf_counter()
+            try:
+                state.extracted = await data_of(document, state.schema, state, run)
+            finally:
+                state.diagnostics.timings_ms.parse_transform += ms_since(started)
+    return state
+
+
+async def _from_cache(state: State, run: Run) -> Document | State:
+    """If the snapshot has gone since the look-up, the page is fetched after all."""
+    content_hash, state.hit = state.hit, None
+    with warn_if_broken(state.diagnostics):
+        if document := await run.runtime.cache(state.request).document(state.cache_key or "", content_hash or ""):
+            state.diagnostics.cache_hit = True
+            return document
+    state.page, state.diagnostics.revalidated = None, False
+    go_online(state)
+    return state
+
+
+async def _from_body(state: State, run: Run) -> Document | State:
+    """The document, or the state on its way to another step."""
     page, body_ref = state.page, state.body_ref
     if not (page and body_ref):
         raise FetchError("invalid_request", "The extract step needs a state with `page` and `body_ref`.")
-    if uses_model(state.request):
-        await run.runtime.providers().ready()  # a process's start-up is no part of the model's time
+    if uses_model(state.request) or state.schema:
+        run.runtime.providers()  # if its SDK is not loading yet, it can while the page is converted
     in_hand, started = time.monotonic(), time.perf_counter()
     source = _source(page, await run.payloads.get(body_ref))
     try:
@@ -39,8 +68,7 @@ async def extract(state: State, run: Run) -> State:
     if state.shell and page.rendered:
         state.diagnostics.fallbacks.insert(0, "http_to_browser")
     await _store(document, page, state, run)
-    state.document_ref, state.next = await run.payloads.put_document(document), "done"
-    return state
+    return document
 
 
 def _source(page: Page, body: bytes) -> Source:
@@ -79,8 +107,7 @@ async def _cleaned(document: Document, page: Page, in_hand: float, state: State,
 
 
 async def _store(document: Document, page: Page, state: State, run: Run) -> None:
-    private = page.no_store and state.credentials_ref
-    if state.cache_key and not private and not document_error(document):
+    if state.cache_key and state.may_store and not document_error(document):
         with warn_if_broken(state.diagnostics):
             await run.runtime.cache(state.request).put(state.cache_key, Entry(page, document.content_hash), document)
 

@@ -42,7 +42,7 @@ async def fetch(state: State, run: Run) -> State:
 
 async def plan_for(state: State, run: Run) -> Plan:
     request = state.request
-    if uses_model(request) and "AWS_LAMBDA_FUNCTION_NAME" not in os.environ:
+    if (uses_model(request) or state.schema) and "AWS_LAMBDA_FUNCTION_NAME" not in os.environ:
         run.runtime.providers()  # this process will extract too, so the SDK can load while the page does
     state.deadline = state.deadline or time.time() + request.timeout_ms / 1000
     return Plan(

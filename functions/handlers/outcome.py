@@ -44,5 +44,5 @@ async def outcome_of(state: State, payloads: Payloads) -> Outcome:
         if state.request.cursor and snapshot_of(state.request.cursor) != document.content_hash:
             outcome.error = _SNAPSHOT_CHANGED
         else:
-            outcome.document = document
+            outcome.document, outcome.extracted = document, state.extracted
     return outcome

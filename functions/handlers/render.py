@@ -36,7 +36,7 @@ async def render(state: State, run: Run) -> State:
     try:
         body = await download.run()
     except FetchError as error:
-        if state.shell:
+        if state.shell and error.info.code not in ("robots_disallowed", "out_of_scope"):
             return await keep_shell(state, run, f"Rendering failed: {error.info.message} {error.info.hint}".strip())
         state.page, state.edge_case = browser.describe(download.page), download.edge_case
         raise
@@ -77,7 +77,9 @@ class _BrowserClient:
             networks=[self._runtime.config.network],
             connect_s=connect_s,
         )
+        await self._runtime.client().check(url)
         snapshot = await self._render(job)
+        await self._runtime.client().check(snapshot.final_url)  # the browser follows redirects by itself
         self._snapshots.append(snapshot)
         # A snapshot is UTF-8 whatever the page was.
         received = httpx2.Headers(snapshot.headers | {"content-type": "text/html; charset=utf-8"})

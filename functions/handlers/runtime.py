@@ -38,7 +38,7 @@ class Runtime:
         self.config = config
         self.policy = HostPolicy(config.network)
         self.probes: Flights[bool | None] = Flights()
-        self._resolver = resolver
+        self.resolver = resolver
         self._client: Client | None = None
         self._browser: Renderer | None = None
         self._worker: Renderer | None = None
@@ -50,14 +50,19 @@ class Runtime:
         if not self._client:
             from functions.net.client import Client  # a cache hit needs no HTTP library
 
-            self._client = Client(self.policy, self._resolver)
+            if self.config.network.robots == "always":
+                from functions.net.robots import ObedientClient
+
+                self._client = ObedientClient(self.policy, self.resolver, self.config.request_defaults.user_agent)
+            else:
+                self._client = Client(self.policy, self.resolver)
         return self._client
 
     def browser(self) -> "Renderer":
         if not self._browser:
             from functions.browser.chromium import Chromium
 
-            self._browser = Chromium(self.config.browser, self._resolver)
+            self._browser = Chromium(self.config.browser, self.resolver)
         return self._browser
 
     def worker(self) -> "Renderer | None":

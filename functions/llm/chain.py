@@ -31,6 +31,10 @@ class Question(Generic[T]):
     deadline: float
     """On the monotonic clock."""
     slow_after_ms: int
+    setting: str = "[extraction] processing_timeout_ms"
+    """What sets the deadline."""
+    stretch: float | None = None
+    """Multiplies each provider's `timeout_ms`. The caller chose it, so an early timeout is no provider's fault."""
 
     @property
     def left_s(self) -> float:
@@ -48,15 +52,14 @@ class Chain:
         self._rules = rules
         self._endpoints = asyncio.create_task(in_daemon_thread(partial(_connect, rules.providers)))
 
-    async def ready(self) -> None:
-        await asyncio.wait([self._endpoints])
-
     async def ask(self, question: Question[T], store: HealthStore) -> T:
         """Raises `FetchError`: `timeout` if the budget ran out, else `llm_failed`."""
         rules = self._rules
         if not rules.providers:
             raise FetchError("llm_failed", "No model is configured.", "Add an [[extraction.llm.providers]] table.")
-        await self.ready()
+        hint = f"Try again, or raise {question.setting}."
+        if not self._endpoints.done() and not (await asyncio.wait([self._endpoints], timeout=question.left_s))[0]:
+            raise FetchError("timeout", "The time for a model ran out while its client was loading.", hint, True)
         healths = await asyncio.gather(*[store.health(circuit.health_key(provider)) for provider in rules.providers])
         turns = list(zip(rules.providers, self._endpoints.result(), healths, strict=True))
         turns.sort(key=lambda turn: circuit.is_demoted(turn[2], rules, circuit.now_ms()))
@@ -70,7 +73,6 @@ class Chain:
                 reasons.append(f"{provider.name}: {failure}")
         detail = f" ({'; '.join(reasons)})" if reasons else ""
         if question.left_s <= 0:
-            hint = "Try again, or raise [extraction] processing_timeout_ms."
             raise FetchError("timeout", f"No model answered in time{detail}.", hint, True)
         raise FetchError("llm_failed", f"No model gave a usable answer{detail}.", "Run: web-fetch doctor", True)
 
@@ -133,13 +135,13 @@ class Chain:
 
 
 async def _attempt(provider: Provider, endpoint: "Endpoint", question: Question[T]) -> T:
-    left_s = question.left_s
     own_s = provider.timeout_ms / 1000 if provider.timeout_ms else float("inf")
+    given_s, slow_s = min(own_s * (question.stretch or 1), question.left_s), question.slow_after_ms / 1000
     try:
-        async with asyncio.timeout(min(own_s, left_s)):
+        async with asyncio.timeout(given_s):
             text = await endpoint.complete(question.prompt)
     except TimeoutError:
-        fair = left_s >= min(own_s, question.slow_after_ms / 1000)
+        fair = given_s >= (slow_s if question.stretch else min(own_s, slow_s))
         raise (Failure if fair else _OutOfTime)("timed out") from None
     return question.accept(text)
 

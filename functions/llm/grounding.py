@@ -7,6 +7,8 @@ from functions.model.document import Block
 
 _UNSPACED = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\u9fff\uf900-\ufaff"
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
+_LETTER = rf"[^\W{_UNSPACED}]"
+_INSIDE = re.compile(rf"(?<={_LETTER}){_LETTER}|(?<=\d)[.,]\d|(?<=\d[.,])\d")
 _DESTINATION = re.compile(r"\]\([^\s)]*+")
 _RUN = 3
 _LEAST_GROUNDED = 0.6
@@ -29,9 +31,13 @@ def as_written(value: object, text: str) -> str | None:
     """The page's own spelling of a value, if it has one."""
     if not isinstance(value, str) or not 0 < len(value.strip()) <= 300:
         return None
-    edge = rf"[^\W{_UNSPACED}]"
-    found = re.search(rf"(?<!{edge}){' +'.join(map(re.escape, value.split()))}(?!{edge})", text, re.IGNORECASE)
-    return found[0] if found else None
+    found = re.finditer(" +".join(map(re.escape, value.split())), text, re.IGNORECASE)
+    return next((each[0] for each in found if is_whole(text, *each.span())), None)
+
+
+def is_whole(text: str, start: int, end: int) -> bool:
+    """Whether a stretch of the text cuts through no word and no number, as 9 would in 9.50."""
+    return not (_INSIDE.match(text, start) or _INSIDE.match(text, end))
 
 
 def _words(markdown: str) -> list[str]:

@@ -7,6 +7,8 @@ ErrorCode = Literal[
     "invalid_url",
     "invalid_request",
     "blocked_address",
+    "robots_disallowed",
+    "out_of_scope",
     "network",
     "tls",
     "timeout",

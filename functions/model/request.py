@@ -2,10 +2,20 @@
 
 import os
 import re
+import warnings
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import AfterValidator, Field, SecretStr, ValidationError, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    SecretStr,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+from pydantic_core import from_json
 
 from functions.model.document import ExtractionMode, Options
 from functions.model.errors import FetchError
@@ -55,11 +65,35 @@ def _content_hash(value: str) -> str:
     return f"sha256:{digest}"
 
 
+def _schema_as_object(value: Any) -> Any:
+    """It may come as JSON text, or as a pydantic model."""
+    if isinstance(value, str):
+        try:
+            return from_json(value, allow_inf_nan=False)
+        except ValueError as error:
+            raise ValueError(f"it is not JSON ({error})") from None
+    return value.model_json_schema() if hasattr(value, "model_json_schema") else value
+
+
+def _usable_schema(schema: dict[str, Any]) -> dict[str, Any]:
+    from functions.model.schema import schema_of  # the validator is slow to import
+
+    schema_of(schema)
+    return schema
+
+
+JsonSchema = Annotated[dict[str, Any], BeforeValidator(_schema_as_object), AfterValidator(_usable_schema)]
 Headers = Annotated[dict[str, str], AfterValidator(_headers)]
 Token = Annotated[SecretStr, AfterValidator(lambda token: SecretStr(header_value(token.get_secret_value())))]
 
 
-class RequestSettings(Model):
+with warnings.catch_warnings(action="ignore", category=UserWarning):  # it hides a deprecated method of pydantic's
+
+    class _WithSchema(Model):
+        schema: JsonSchema | None = None  # type: ignore[assignment]
+
+
+class RequestSettings(_WithSchema):
     """Every field but the URL, which is also what `[request_defaults]` may hold."""
 
     scheme_policy: Literal["auto", "https", "http"] = "auto"
@@ -90,6 +124,7 @@ class RequestSettings(Model):
     query: str | None = None
     since: Annotated[str, AfterValidator(_content_hash)] | None = None
     structured: bool = False
+    schema_timeout_ms: int = Field(30_000, ge=1, le=86_400_000)
     page_links: bool = False
     extraction_mode: ExtractionMode = "heuristic"
 

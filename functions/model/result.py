@@ -32,6 +32,26 @@ class Diagnostics:
     timings_ms: Timings = field(default_factory=Timings)
 
 
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """Where the page has the value at `path`, a JSON Pointer into `data`."""
+
+    path: str
+    block_id: int | None
+    source: str
+    """`body`, or `metadata:<field>`, which has no block."""
+    quote: str
+
+
+@dataclass(slots=True)
+class Extracted:
+    """What a page gives for a request's `schema`."""
+
+    data: Any
+    evidence: list[Evidence]
+    warnings: list[str]
+
+
 @dataclass(slots=True, kw_only=True)
 class Outcome:
     """How a request ended, before any view is applied. An error may come with a document, as a block page does."""
@@ -45,6 +65,7 @@ class Outcome:
     document: Document | None = None
     earlier: Document | None = None
     """The snapshot that the request's `since` names, or None if it is gone."""
+    extracted: Extracted | None = None
     edge_case: EdgeCase | None = None
     """A wall or block that was met before there was a document."""
     error: ErrorInfo | None = None
@@ -144,6 +165,8 @@ class FetchResult(BaseModel):
     fragment: Fragment | None = None
     changes: Changes | None = None
     structured: StructuredData | None = None
+    data: dict[str, Any] | list[Any] | None = None
+    evidence: list[Evidence] | None = None
     page_links: list[Link] | None = None
     diagnostics: Diagnostics = Field(default_factory=Diagnostics)
     error: ErrorInfo | None = None

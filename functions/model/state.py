@@ -2,12 +2,12 @@
 
 import os
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from functions.model.document import EdgeCase
 from functions.model.errors import ErrorInfo
 from functions.model.request import FetchRequest
-from functions.model.result import Diagnostics
+from functions.model.result import Diagnostics, Extracted
 
 Hop = tuple[str, int, str | None]
 """Host, port and the address that answered (None if only a proxy knows it)."""
@@ -57,7 +57,7 @@ class State:
     next: Literal["fetch", "render", "extract", "done"]
     trace_id: str
     request: FetchRequest
-    """With the config's defaults applied and its credentials taken out."""
+    """With the config's defaults applied and its credentials and schema taken out."""
     urls: list[str]
     """The URL to fetch, then its plain-HTTP form if falling back is allowed."""
     deadline: float | None = None
@@ -67,6 +67,11 @@ class State:
     llms_txt_key: str | None = None
     stale: Entry | None = None
     """A cached snapshot to revalidate."""
+    hit: str | None = None
+    """The hash of a cached snapshot that still stands, of which only the schema's data is wanted."""
+    schema: dict[str, Any] | None = None
+    """Checked already, so no step but extract needs the validator."""
+    extracted: Extracted | None = None
     page: Page | None = None
     shell: Shell | None = None
     credentials_ref: str | None = None
@@ -77,6 +82,10 @@ class State:
     edge_case: EdgeCase | None = None
     error: ErrorInfo | None = None
     diagnostics: Diagnostics = field(default_factory=Diagnostics)
+
+    @property
+    def may_store(self) -> bool:
+        return bool(self.cache_key and self.page and not (self.page.no_store and self.credentials_ref))
 
 
 def new_trace_id() -> str:

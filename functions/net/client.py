@@ -2,9 +2,11 @@
 
 import asyncio
 import ssl
+import time
 from collections.abc import AsyncGenerator, AsyncIterable, Mapping
 from contextlib import AsyncExitStack, aclosing, suppress
 from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
 from urllib.parse import unquote
 
 import httpcore2
@@ -37,6 +39,17 @@ class Answer:
     body: bytes
     hop: Hop
 
+    @property
+    def retry_after_s(self) -> float | None:
+        """From either form of the header (RFC 9110 10.2.3)."""
+        value = self.headers.get("retry-after", "")
+        try:
+            if value[:1].isdigit():
+                return float(value)
+            return max(0.0, parsedate_to_datetime(value).timestamp() - time.time())
+        except (ValueError, OverflowError):
+            return None
+
 
 class Client:
     """Built on httpcore2's pool, because httpx2's own transport offers no say in which address is dialled."""
@@ -49,6 +62,9 @@ class Client:
         for pool in self._pools.values():
             await pool.aclose()
         await asyncio.sleep(0)  # transports close their sockets on the next turn of the loop
+
+    async def check(self, url: str) -> None:
+        """Raises `FetchError` for a URL that a gate on this client refuses. The address guard is not such a gate."""
 
     async def get(
         self, url: str, headers: Mapping[str, str], max_bytes: int, *, peek: bool, connect_s: float | None

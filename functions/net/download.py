@@ -5,7 +5,6 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from email.utils import parsedate_to_datetime
 from http import HTTPStatus
 from string import punctuation
 from typing import Protocol
@@ -137,7 +136,7 @@ class Download:
                     continue
                 raise
             page.status_code = answer.status
-            if not (_may_pass(answer) and await self._pause_for_retry(_retry_after(answer))):
+            if not (_may_pass(answer) and await self._pause_for_retry(answer.retry_after_s)):
                 self._record(answer)
                 return answer
 
@@ -205,22 +204,13 @@ def _refresh(answer: Answer) -> str | None:
 
 def _may_pass(answer: Answer) -> bool:
     """Whether the same request may succeed in a moment. A block would not, unless it names the moment."""
-    if answer.status in (429, 502, 503, 504) and _retry_after(answer) is not None:
+    if answer.status in (429, 502, 503, 504) and answer.retry_after_s is not None:
         return True
     return answer.status in (502, 503, 504) and not block_signature(answer.status, answer.headers, answer.body)
 
 
-def _retry_after(answer: Answer) -> float | None:
-    """Seconds, from either form of the header (RFC 9110 10.2.3)."""
-    value = answer.headers.get("retry-after", "")
-    try:
-        return float(value) if value[:1].isdigit() else max(0.0, parsedate_to_datetime(value).timestamp() - time.time())
-    except (ValueError, OverflowError):
-        return None
-
-
 def _wait_hint(answer: Answer) -> str:
-    seconds = _retry_after(answer)
+    seconds = answer.retry_after_s
     return "" if seconds is None else f"The site asks for a wait of {seconds:.0f} s."
 
 

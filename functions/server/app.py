@@ -15,23 +15,27 @@ from functions.server.mcp_route import McpRoute
 from functions.server.openapi import description
 from functions.server.replies import Refusal, refuse, reply
 from functions.server.routes import Endpoints
-from functions.server.service import Service, failed
+from functions.server.service import failed
+from functions.server.site_routes import SiteEndpoints
+from functions.workflow.fetcher import Fetcher
 
 _METHODS = ["GET", "POST", "DELETE"]
 
 
 def create_app(
-    service: Service, access: Access, routes: Sequence[BaseRoute] = (), max_fetches: int = MAX_FETCHES
+    service: Fetcher, access: Access, routes: Sequence[BaseRoute] = (), max_fetches: int = MAX_FETCHES
 ) -> Gate:
     """`routes` are added, and win over the built-in ones. They find `trace_id` in `request.state`."""
     capacity = Capacity(max_fetches)
-    endpoints = Endpoints(service, capacity)
+    endpoints, sites = Endpoints(service, capacity), SiteEndpoints(service, capacity)
     app = Starlette(
         routes=[
             *routes,
             Route("/health", endpoints.health),
             Route("/fetch", endpoints.fetch, methods=["POST"]),
             Route("/fetch/batch", endpoints.batch, methods=["POST"]),
+            Route("/map", sites.map, methods=["POST"]),
+            Route("/crawl", sites.crawl, methods=["POST"]),
             Route("/mcp", McpRoute(service, capacity), methods=["POST"]),
             Route("/openapi.json", _openapi),
             Route("/jobs", _no_jobs, methods=_METHODS),

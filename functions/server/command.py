@@ -6,13 +6,13 @@ from collections.abc import Callable, Sequence
 from functions.cli.commands import Parser
 from functions.cli.console import say
 from functions.cli.exits import INTERRUPTED, OK, USAGE, UsageError
+from functions.cli.flags import add_host_flags
 from functions.model.errors import ConfigError
 
 
 def parser_for(name: str, summary: str) -> Parser:
     parser = Parser(name, summary)
-    for flag, effect in ("--allow-host", "also fetch from this private address"), ("--only-host", "refuse all others"):
-        parser.add_argument(flag, action="append", default=[], metavar="HOST|CIDR", help=f"{effect}; repeatable")
+    add_host_flags(parser.add_argument)
     return parser
 
 

@@ -8,6 +8,7 @@ from functions.model.document import Kind, Match, Metadata
 from functions.model.result import FetchResult
 from functions.safety.wrapper import one_line, wrap
 from functions.views.outline import outline_lines
+from functions.views.structured import with_sources
 
 _URL_CHARS = 500
 _MOST_LINKS, _MOST_MATCHES, _MOST_NOTES = 100, 10, 5
@@ -79,6 +80,7 @@ def _extras(result: FetchResult) -> dict[str, Any]:
         "total_tokens": result.paging.total_tokens,
         "content_hash": result.content_hash,
         "changes": result.changes and result.changes.status,
+        "data": result.data is not None and wrap(_compact(with_sources(result))),
         "structured": any(declared.values()) and wrap(_compact(declared)),  # its tables are in the body
         "outline_of_the_rest": result.blocks and outline_lines(result.outline),  # without blocks, it is the body
         "fragment": fragment and {**asdict(fragment), "name": one_line(fragment.name, 100)},

@@ -31,6 +31,9 @@ class Arguments(Model):
     selector: str | None = Field(None, description="Keep only what this CSS selector matches.")
     whole_page: bool | None = Field(None, description="Keep navigation, sidebars and footers too.")
     structured: bool | None = Field(None, description="Also return the page's JSON-LD and microdata.")
+    json_schema: dict[str, Any] | str | None = Field(
+        None, alias="schema", description="A JSON Schema. Also return `data` in that shape, checked against the page."
+    )
     since: str | None = Field(None, description="An earlier answer's `content_hash`: return only what has changed.")
     links: Literal["domains", "full"] | None = Field(None, description="External links as hosts (default) or URLs.")
     js: bool | None = Field(None, description="True forces a browser, false forbids one. Unset: only if needed.")
@@ -51,12 +54,12 @@ def input_schema() -> dict[str, Any]:
 
 
 def request_fields(arguments: Mapping[str, Any]) -> dict[str, Any]:
-    """Raises `FetchError`. An empty string counts as unset: models fill in parameters that they do not need."""
+    """Raises `FetchError`. An empty value counts as unset: models fill in parameters that they do not need."""
     try:
-        parsed = Arguments.model_validate({name: value for name, value in arguments.items() if value != ""})
+        parsed = Arguments.model_validate({name: value for name, value in arguments.items() if value not in ("", {})})
     except ValidationError as error:
         raise FetchError("invalid_request", describe(error, Arguments, "parameter"), "Correct the call.") from None
-    fields = parsed.model_dump(exclude_none=True, exclude={"js", "fresh", "timeout"})
+    fields = parsed.model_dump(by_alias=True, exclude_none=True, exclude={"js", "fresh", "timeout"})
     if parsed.js is not None:
         fields["render_mode"] = "browser" if parsed.js else "http"
     if parsed.fresh:

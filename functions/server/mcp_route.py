@@ -16,7 +16,7 @@ from starlette.types import Message, Receive, Scope, Send
 
 from functions.server.capacity import Capacity
 from functions.server.replies import json_of
-from functions.server.service import Service
+from functions.workflow.fetcher import Fetcher
 
 if TYPE_CHECKING:
     from mcp.server import Server
@@ -26,7 +26,7 @@ _CANCELLED = {"code": -32800, "message": "The request was cancelled."}
 
 
 class McpRoute:
-    def __init__(self, service: Service, capacity: Capacity) -> None:
+    def __init__(self, service: Fetcher, capacity: Capacity) -> None:
         self._service, self._capacity = service, capacity
         self._calls: dict[tuple[str | None, str], asyncio.Timeout] = {}
 

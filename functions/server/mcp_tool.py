@@ -10,8 +10,9 @@ from functions.model.errors import FetchError
 from functions.model.result import Outcome
 from functions.server.mcp_answer import write_answer
 from functions.server.mcp_arguments import request_fields
-from functions.server.service import Service, answer, deadline_passed, failed
+from functions.server.service import answer, deadline_passed, failed
 from functions.views.result import Envelope
+from functions.workflow.fetcher import Fetcher
 
 _LOCAL_TIMEOUT_MS = 180_000
 
@@ -19,7 +20,7 @@ _LOCAL_TIMEOUT_MS = 180_000
 class FetchTool:
     """`limit_ms` is the server's deadline. Without one the caller is local, as on stdio."""
 
-    def __init__(self, service: Service, limit_ms: int | None = None) -> None:
+    def __init__(self, service: Fetcher, limit_ms: int | None = None) -> None:
         self._service, self._limit_ms = service, limit_ms
         configured = "timeout_ms" in service.config.request_defaults.model_fields_set
         self._defaults = {} if limit_ms or configured else {"timeout_ms": _LOCAL_TIMEOUT_MS}

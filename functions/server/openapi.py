@@ -8,6 +8,7 @@ from pydantic.json_schema import models_json_schema
 
 from functions.model.request import FetchRequest
 from functions.model.result import FetchResult
+from functions.model.site import CrawlRequest, CrawlResult, MapRequest, MapResult
 from functions.model.version import VERSION
 from functions.server.bodies import BatchRequest, BatchResult, Health
 from functions.server.replies import ErrorBody
@@ -19,6 +20,8 @@ _OPERATIONS: dict[str, tuple[str, type[BaseModel] | None, type[BaseModel]]] = {
     "/health": ("The server's limits and the state of its LLM providers", None, Health),
     "/fetch": ("Fetch one page. One that fails is HTTP 200 with `status: error`", FetchRequest, FetchResult),
     "/fetch/batch": ("Fetch several pages. A bad item fails alone", BatchRequest, BatchResult),
+    "/map": ("List a site's pages", MapRequest, MapResult),
+    "/crawl": ("Fetch the pages under a URL, as many as a batch holds", CrawlRequest, CrawlResult),
 }
 _REFUSALS = {
     "4XX": "The request is malformed, too large or not allowed, or the server is overloaded (429)",

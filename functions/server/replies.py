@@ -24,7 +24,7 @@ class Refusal(FetchError):
     """A request that gets an HTTP error status in place of a result."""
 
     def __init__(self, status: int, code: ErrorCode, message: str, hint: str = "") -> None:
-        super().__init__(code, message, hint, retryable=status in (408, 429))
+        super().__init__(code, message, hint, retryable=status in (408, 429, 504))
         self.status = status
 
 

@@ -15,11 +15,12 @@ from functions.model.version import VERSION
 from functions.server.bodies import BatchRequest, BatchResult, BatchTimings, Health, ServerLimits
 from functions.server.capacity import Capacity
 from functions.server.replies import Refusal, json_of, reply
-from functions.server.service import Service, answer, deadline_passed, failed
+from functions.server.service import answer, deadline_passed, failed
+from functions.workflow.fetcher import Fetcher
 
 
 class Endpoints:
-    def __init__(self, service: Service, capacity: Capacity) -> None:
+    def __init__(self, service: Fetcher, capacity: Capacity) -> None:
         self._service, self._capacity, self._limits = service, capacity, service.config.server
 
     async def health(self, request: Request) -> Response:

@@ -1,34 +1,27 @@
-"""What the routes and the MCP tool need from whatever does the fetching, and the limits that they put on it."""
+"""One fetch for a route or the MCP tool, and the limits that they put on it."""
 
 import time
 from collections.abc import Callable, Mapping
-from typing import Any, Protocol
+from math import ceil
+from typing import Any
 
-from functions.handlers.runtime import Runtime, ms_since
+from functions.handlers.runtime import ms_since
 from functions.model.config import Config
 from functions.model.errors import FetchError
-from functions.model.request import FetchRequest, Settings, parse_request
+from functions.model.request import FetchRequest, RequestSettings, Settings, parse_request
 from functions.model.result import FetchResult, Outcome
 from functions.net.threads import in_daemon_thread
 from functions.net.urls import redact
 from functions.views.result import Envelope, present
 from functions.workflow.failure import failure
-from functions.workflow.fetcher import url_of
+from functions.workflow.fetcher import Fetcher, url_of
 
 _LONG_DOCUMENT_CHARS = 200_000  # about what can be shown without holding up the event loop
-
-
-class Service(Protocol):
-    """A `Fetcher` is one, wherever its workflow runs."""
-
-    config: Config
-    runtime: Runtime
-
-    async def outcome(self, request: FetchRequest, trace_id: str) -> Outcome: ...
+_SCHEMA_SHARE = 2 / 3  # of the server's deadline, so that the data found by then is still answered
 
 
 async def answer(
-    service: Service,
+    service: Fetcher,
     fields: object,
     trace_id: str,
     *,
@@ -58,19 +51,25 @@ def failed(error: Exception, fields: object, trace_id: str) -> FetchResult:
     return failure(error, redact(url_of(fields)), trace_id)
 
 
-def limited(asked: Settings, config: Config, limit_ms: int | None) -> tuple[Settings, list[str]]:
+def limited(asked: Settings, config: Config, limit_ms: int | None, **more: int) -> tuple[Settings, list[str]]:
     """The request with the config's defaults and limits, and a warning for each value that was lowered."""
     request, operator = config.with_defaults(asked), config.request_defaults
     if not limit_ms:
         return request, []
     limits = {"max_body_size": operator.max_body_size, "retries": operator.retries, "timeout_ms": limit_ms}
-    lowered: Mapping[str, Any] = {name: limit for name, limit in limits.items() if getattr(request, name) > limit}
+    limits |= {"schema_timeout_ms": ceil(limit_ms * _SCHEMA_SHARE), **more}
+    lowered: Mapping[str, Any] = {name: limit for name, limit in limits.items() if _exceeds(request, name, limit)}
     warnings = [
         f"`{name}` was lowered to this server's limit, {limit}."
         for name, limit in lowered.items()
         if name in asked.model_fields_set
     ]
     return request.model_copy(update={**lowered, "cache_dir": operator.cache_dir}), warnings
+
+
+def _exceeds(request: RequestSettings, name: str, limit: int) -> bool:
+    """None is no limit at all."""
+    return (value := getattr(request, name)) is None or value > limit
 
 
 async def _shown(outcome: Outcome, request: FetchRequest, envelope: Envelope | None) -> FetchResult:

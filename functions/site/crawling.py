@@ -13,12 +13,12 @@ from functions.model.errors import ErrorInfo, FetchError
 from functions.model.result import FetchResult
 from functions.model.site import CrawlRequest, CrawlResult, CrawlSummary, parse_site_request
 from functions.model.state import new_trace_id
-from functions.net.dns import Resolver, system_resolver
+from functions.net.robots import DISALLOWED, Rules
 from functions.net.urls import origin, redact
 from functions.site.frontier import Frontier, Sighting, Step, Visit
 from functions.site.listings import Listings
-from functions.site.robots import DISALLOWED, Rules
 from functions.site.session import OUT_OF_SCOPE, Session, ThrottledError, Visited
+from functions.workflow.fetcher import Fetcher
 
 T = TypeVar("T")
 
@@ -29,8 +29,8 @@ _AHEAD = 4
 class Crawl:
     """Run it once, with `steps`. `summary` is complete when that ends."""
 
-    def __init__(self, request: CrawlRequest, config: Config, resolver: Resolver = system_resolver) -> None:
-        self._request, self._config, self._resolver = request, config, resolver
+    def __init__(self, request: CrawlRequest, source: Config | Fetcher) -> None:
+        self._request, self._source = request, source
         self._slots = asyncio.Semaphore(request.concurrency)
         self._host_slots = asyncio.Semaphore(request.per_host)
         self._rules: Rules | None = None
@@ -43,7 +43,7 @@ class Crawl:
         if request.deadline_ms:
             self._deadline = asyncio.get_running_loop().time() + request.deadline_ms / 1000
         try:
-            self._session = Session(self._config, request, self._resolver)
+            self._session = Session(self._source, request)
         except FetchError as error:
             summary.stopped, summary.error = "error", error.info
             return
@@ -157,14 +157,12 @@ class Crawl:
             summary.warnings.append(f"No other page is in scope under {folder[:200]}. Start higher, or use `include`.")
 
 
-async def run_crawl(
-    fields: CrawlRequest | Mapping[str, Any], config: Config, resolver: Resolver = system_resolver
-) -> CrawlResult:
+async def run_crawl(fields: CrawlRequest | Mapping[str, Any], source: Config | Fetcher) -> CrawlResult:
     """A whole crawl, held in memory. A failure is a result, never an exception."""
     url = fields.url if isinstance(fields, CrawlRequest) else fields.get("url")
     pages: list[FetchResult] = []
     try:
-        crawl = Crawl(parse_site_request(CrawlRequest, fields), config, resolver)
+        crawl = Crawl(parse_site_request(CrawlRequest, fields), source)
     except FetchError as error:
         summary = CrawlSummary(stopped="error", error=error.info)
     else:

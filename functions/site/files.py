@@ -10,17 +10,17 @@ from hashlib import sha256
 
 from functions.formats.charset import decode
 from functions.handlers.runtime import Runtime
-from functions.model.document import Block, Document, Safety
 from functions.model.errors import FetchError
 from functions.model.request import RequestSettings
-from functions.model.state import Entry, Page
+from functions.model.state import Page
+from functions.net import robots
 from functions.net.client import Answer, Client
-from functions.net.dns import Resolver
 from functions.net.download import Download, Plan
+from functions.net.robots import Check, GatedClient
 from functions.net.urls import origin
-from functions.site import robots, sitemaps
-from functions.site.robots import Check, GatedClient
+from functions.site import sitemaps
 from functions.store.cache import CacheError
+from functions.store.texts import keep_text, kept_text
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,16 +32,11 @@ class File:
 
 class Files:
     def __init__(
-        self,
-        runtime: Runtime,
-        resolver: Resolver,
-        request: RequestSettings,
-        check: Check,
-        note: Callable[[Answer], None],
+        self, runtime: Runtime, request: RequestSettings, check: Check, note: Callable[[Answer], None]
     ) -> None:
         self._runtime, self._request = runtime, request
-        self._ungated = Client(runtime.policy, resolver)
-        self._gated = GatedClient(runtime.policy, resolver, check, note)
+        self._ungated = Client(runtime.policy, runtime.resolver)
+        self._gated = GatedClient(runtime.policy, runtime.resolver, check, note)
         self.credentials: dict[str, dict[str, str]] = {}
         """Headers, by the origin that they are for."""
 
@@ -71,7 +66,6 @@ class Files:
         )
 
     async def _read(self, client: Client, plan: Plan) -> File | None:
-        # No page's key is made this way, so the unscanned text is never served as a page.
         key = sha256(json.dumps(["site file", plan.urls[0], plan.user_agent]).encode()).hexdigest()
         cacheable = self._request.prefer_cache and not plan.credentials
         cached = await self._cached(key) if cacheable and self._request.cache_mode != "refresh" else None
@@ -88,21 +82,13 @@ class Files:
         page = download.page
         file = File(page, await asyncio.to_thread(lambda: decode(sitemaps.inflate(body), page.content_type)))
         if cacheable and (page.etag or page.last_modified or plan.peek):
-            await self._keep(key, file)
+            with suppress(CacheError):
+                await keep_text(self._runtime.cache(self._request), key, page, file.text)
         return file
 
     async def _cached(self, key: str) -> File | None:
-        cache = self._runtime.cache(self._request)
         with suppress(CacheError):  # the pages' own results tell of a broken cache
-            entry = await cache.entry(key)
-            permitted = entry and self._runtime.policy.permits(entry.page.hops)
-            if entry and permitted and (document := await cache.document(key, entry.content_hash)):
-                return File(entry.page, document.blocks[0].text)
+            kept = await kept_text(self._runtime.cache(self._request), key)
+            if kept and self._runtime.policy.permits(kept[0].hops):
+                return File(*kept)
         return None
-
-    async def _keep(self, key: str, file: File) -> None:
-        """Always under one hash, so that a new version leaves no old one behind."""
-        blocks = [Block("code", "", file.text)]
-        document = Document(kind="plain_text", blocks=blocks, safety=Safety(), content_hash="current")
-        with suppress(CacheError):
-            await self._runtime.cache(self._request).put(key, Entry(file.page, document.content_hash), document)

@@ -9,10 +9,10 @@ from functions.model.document import Draft, Options, Source
 from functions.model.errors import FetchError
 from functions.model.site import MAX_PAGES, SitePage
 from functions.net.llms_txt import PEEK_BYTES, as_markdown, is_llms_txt
+from functions.net.robots import DISALLOWED
 from functions.net.urls import follow
 from functions.safety.wrapper import one_line
 from functions.site.files import File
-from functions.site.robots import DISALLOWED
 from functions.site.session import Session, ThrottledError
 from functions.site.sitemaps import MAX_ENTRIES, read_sitemap
 from functions.views.links import urls_in

@@ -10,9 +10,8 @@ from functions.extraction.metadata.dates import parse_date
 from functions.model.config import Config
 from functions.model.document import Link, Removed
 from functions.model.errors import ErrorInfo, FetchError
-from functions.model.site import MapRequest, MapResult, SitePage, parse_site_request
+from functions.model.site import MapRequest, MapResult, SitePage, SiteRequest, parse_site_request
 from functions.model.state import new_trace_id
-from functions.net.dns import Resolver, system_resolver
 from functions.net.urls import redact
 from functions.safety.unicode import clean
 from functions.safety.wrapper import one_line
@@ -20,21 +19,20 @@ from functions.site.listings import Listings
 from functions.site.scope import identity
 from functions.site.session import Session
 from functions.views.vetting import scan_links, with_matches
+from functions.workflow.fetcher import Fetcher
 
 _TITLE_CHARS = 200
 
 
-async def run_map(
-    fields: MapRequest | Mapping[str, Any], config: Config, resolver: Resolver = system_resolver
-) -> MapResult:
+async def run_map(fields: MapRequest | Mapping[str, Any], source: Config | Fetcher) -> MapResult:
     """A failure is a result, never an exception."""
     url = fields.url if isinstance(fields, MapRequest) else fields.get("url")
     result = MapResult(request_url=redact(url) if isinstance(url, str) else "", trace_id=new_trace_id())
     try:
-        request = config.with_defaults(parse_site_request(MapRequest, fields))
-        async with Session(config, request, resolver) as session:
+        request = parse_site_request(MapRequest, fields)
+        async with Session(source, request) as session:
             pages = await _Finder(session, result).find()
-        await asyncio.to_thread(_present, pages, request, result)
+        await asyncio.to_thread(_present, pages, session.request, request.limit, result)
     except FetchError as error:
         result.error = error.info
     result.status = "error" if result.error else "ok"
@@ -93,13 +91,13 @@ class _Finder:
                 known.sources += [source for source in page.sources if source not in known.sources]
 
 
-def _present(pages: list[SitePage], request: MapRequest, result: MapResult) -> None:
+def _present(pages: list[SitePage], request: SiteRequest, limit: int, result: MapResult) -> None:
     result.total = len(pages)
     if request.query and not (pages := _ranked(pages, request.query)):
         result.warnings.append(f"No page's title or URL matches {one_line(request.query, 80)!r}.")
-    if len(pages) > request.limit and not request.query:
-        result.warnings.append(f"Only {request.limit:,} of {len(pages):,} pages are listed. Raise `limit`.")
-    result.pages, removed = pages[: request.limit], Removed()
+    if len(pages) > limit and not request.query:
+        result.warnings.append(f"Only {limit:,} of {len(pages):,} pages are listed. Raise `limit`.")
+    result.pages, removed = pages[:limit], Removed()
     for page in result.pages:
         page.title = one_line(clean((page.title or "")[: 10 * _TITLE_CHARS], removed), _TITLE_CHARS) or None
         page.date = parse_date(page.date, None) if page.date else None

@@ -6,32 +6,37 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
+from typing import TYPE_CHECKING, Self
 
 from functions.handlers.admit import admit
 from functions.handlers.runtime import Run, Runtime, ms_since
 from functions.model.config import Config
 from functions.model.document import Document, Options, Source
 from functions.model.errors import ErrorInfo, FetchError
-from functions.model.request import FetchRequest
+from functions.model.request import FetchRequest, RequestSettings
 from functions.model.result import FetchResult
 from functions.model.site import SiteRequest
 from functions.model.state import new_trace_id
-from functions.net.client import Answer, Client
-from functions.net.dns import Resolver, system_resolver
-from functions.net.download import _retry_after
+from functions.net.client import Answer
+from functions.net.robots import GatedClient, Robots, Rules
 from functions.net.urls import origin, parse_target, redact
 from functions.site.files import Files
 from functions.site.pace import Pace
-from functions.site.robots import GatedClient, Robots, Rules
 from functions.site.scope import Scope
+from functions.store.cache import Cache
 from functions.store.payloads import MemoryPayloads
 from functions.views.result import present
 from functions.workflow.failure import failure
 from functions.workflow.fetcher import Fetcher
+from functions.workflow.steps import run_request
+
+if TYPE_CHECKING:
+    from functions.browser.job import Renderer
+    from functions.llm.chain import Chain
 
 Visited = tuple[FetchResult, Document | None]
 
-OUT_OF_SCOPE = ErrorInfo("blocked_address", "The page redirects out of the crawl's scope.")
+OUT_OF_SCOPE = ErrorInfo("out_of_scope", "The page redirects out of the crawl's scope.")
 _TRIES_WHEN_REFUSED = 5
 _PAGES_BEFORE_PROCESSES = 24  # fewer are converted sooner than a worker starts
 
@@ -40,26 +45,36 @@ class ThrottledError(FetchError):
     """The site keeps refusing, or asks for a longer wait than is worth sitting out."""
 
 
-class Session(Fetcher):
+class Session:
     """It has connections of its own, so no request of another caller's is ever joined to one that it has checked."""
 
-    def __init__(self, config: Config, request: SiteRequest, resolver: Resolver = system_resolver) -> None:
-        """Raises `FetchError` for a URL that is not one."""
+    def __init__(self, source: Config | Fetcher, request: SiteRequest) -> None:
+        """A fetcher lends its cache, browser, models and workflow. Raises `FetchError` for a URL that is not one."""
+        self._fetcher = Fetcher(source) if isinstance(source, Config) else source
+        self._is_lent = self._fetcher is source
+        config, shared = self._fetcher.config, self._fetcher.runtime
         self.request = config.with_defaults(request)
         self._named = parse_target(self.request.url, self.request.scheme_policy).urls
-        super().__init__(config, resolver)
         self.scope = Scope(self._named[0], request.include, request.exclude)
         self.pace = Pace()
-        gated = GatedClient(self.runtime.policy, resolver, self._check_page, self._note_answer)
-        self.runtime = _GatedRuntime(config, resolver, gated)
-        self._robots: Robots = Robots(lambda url: self.files.robots_txt(url), self.request.user_agent)
-        self.files = Files(self.runtime, resolver, self.request, self._robots.check, self._note_answer)
+        gated = GatedClient(shared.policy, shared.resolver, self._check_page, self._note_answer)
+        self._runtime = _GatedRuntime(shared, gated)
+        self._always_obeys = config.network.robots == "always"
+        # Where the operator insists on the rules, a caller cannot pick another agent's.
+        agent = (config.request_defaults if self._always_obeys else self.request).user_agent
+        self._robots: Robots = Robots(lambda url: self.files.robots_txt(url), agent)
+        self.files = Files(shared, self.request, self._robots.check, self._note_answer)
         self._at_start, self._pages = True, 0
         self._turns = asyncio.Lock()
 
-    async def close(self) -> None:
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
         await self.files.close()
-        await super().close()
+        await self._runtime.close()
+        if not self._is_lent:
+            await self._fetcher.close()
 
     async def start(self) -> Visited:
         """Fetch the URL that the caller named, and settle on the origin that it leads to."""
@@ -114,16 +129,17 @@ class Session(Fetcher):
         async def convert(source: Source, options: Options) -> Document:
             leave_host()
             self._pages += 1
-            many = self._pages > _PAGES_BEFORE_PROCESSES
-            return await (self._converter.by_weight if many else self._converter.in_thread)(source, options)
+            converter, apart = self._fetcher.converter, self._is_lent or self._pages > _PAGES_BEFORE_PROCESSES
+            return await (converter.by_weight if apart else converter.in_thread)(source, options)
 
         started, trace_id, url = time.perf_counter(), new_trace_id(), redact(shown.url)
         fetched = shown.model_copy(update={"page_links": True, "llms_txt": False, "cache_ttl_secs": 0})
         try:
-            # The browser and the cache do not pass the gate, so both ends of the way are checked here too.
+            # The cache and a remote workflow do not pass the gate, so both ends of the way are checked here too.
             if not self._at_start:
                 await self._check_page(shown.url)
-            outcome = await self._run(fetched, trace_id, convert)
+            run = Run(self._runtime, MemoryPayloads(), convert)
+            outcome = await run_request(fetched, trace_id, run, self._fetcher.workflow)
             if outcome.document and outcome.final_url:
                 await self._check_page(outcome.final_url)
             result, document = present(replace(outcome, request_url=url), shown), outcome.document
@@ -139,28 +155,35 @@ class Session(Fetcher):
             raise FetchError(OUT_OF_SCOPE.code, message, "Start from that URL if it is the one that you mean.")
         if not (self._at_start or self.scope.admit(url)):
             raise FetchError(OUT_OF_SCOPE.code, OUT_OF_SCOPE.message)
-        if not named or self.config.network.robots == "always":
+        if not named or self._always_obeys:
             await self._robots.check(url)
 
     def _note_answer(self, answer: Answer) -> None:
-        self.pace.note_answer(answer.status, _retry_after(answer), time.monotonic())
+        self.pace.note_answer(answer.status, answer.retry_after_s, time.monotonic())
 
     async def _read_credentials(self) -> None:
         """From the request, its URL and the config, as for any fetch of the starting URL."""
-        run = Run(self.runtime, MemoryPayloads(), self._converter.in_thread)
+        run = Run(self._runtime, MemoryPayloads(), self._fetcher.converter.in_thread)
         request = self.request.for_page(self.request.url, prefer_cache=False, cache_mode="default")
         if reference := (await admit(request, new_trace_id(), run)).credentials_ref:
             self.files.credentials = {origin(self._named[0]): json.loads(await run.payloads.get(reference))}
 
 
 class _GatedRuntime(Runtime):
-    def __init__(self, config: Config, resolver: Resolver, gated: Client) -> None:
-        super().__init__(config, resolver)
-        self._gated = gated
+    """Another runtime's parts, but for its client."""
 
-    def client(self) -> Client:
-        return self._gated
+    def __init__(self, shared: Runtime, gated: GatedClient) -> None:
+        super().__init__(shared.config, shared.resolver)
+        self._shared, self._client = shared, gated
 
-    async def close(self) -> None:
-        await self._gated.close()
-        await super().close()
+    def browser(self) -> "Renderer":
+        return self._shared.browser()
+
+    def worker(self) -> "Renderer | None":
+        return self._shared.worker()
+
+    def providers(self) -> "Chain":
+        return self._shared.providers()
+
+    def cache(self, request: RequestSettings) -> Cache:
+        return self._shared.cache(request)

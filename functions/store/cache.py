@@ -8,7 +8,7 @@ from dataclasses import astuple
 from hashlib import sha256
 from typing import Protocol
 
-from functions.model.config import ExtractionConfig
+from functions.model.config import Config
 from functions.model.document import Document
 from functions.model.health import HealthStore
 from functions.model.request import RequestSettings
@@ -80,13 +80,21 @@ def fingerprint(credentials: Mapping[str, str], secret: bytes) -> str:
     return hmac.new(secret, json.dumps(sorted(credentials.items())).encode(), sha256).hexdigest()
 
 
-def page_key(url: str, request: RequestSettings, caller: str | None, extraction: ExtractionConfig) -> str:
+def page_key(url: str, request: RequestSettings, caller: str | None, config: Config) -> str:
     """Everything that changes what is fetched or extracted, and no view. `caller` is a `fingerprint`."""
-    cleaning = None
+    cleaning, extraction = None, config.extraction
     if uses_model(request):
         models = [(provider.base_url, provider.model, provider.extra_body) for provider in extraction.llm.providers]
         cleaning = (extraction.llm.prompt, extraction.max_input_chars, models)
-    fetched = (url, caller, request.user_agent, request.render_mode, wants_stand_in(url, request))
+    # A process that always obeys robots.txt is never served what another fetched without asking it.
+    fetched = (
+        url,
+        caller,
+        request.user_agent,
+        request.render_mode,
+        wants_stand_in(url, request),
+        config.network.robots,
+    )
     return _digest(VERSION, fetched, astuple(request.options), cleaning)
 
 

@@ -6,6 +6,7 @@ from functions.model.document import Match, Metadata
 from functions.model.result import FetchResult
 from functions.safety.wrapper import one_line, wrap
 from functions.views.outline import outline_lines
+from functions.views.structured import with_sources
 
 _URL_CHARS = 500
 _MOST_LINKS, _MOST_MATCHES, _MOST_NOTES = 100, 10, 5
@@ -24,6 +25,7 @@ def report(result: FetchResult) -> str:
     sections = {
         "OUTLINE OF THE REST": outline_lines(rest),
         "METADATA": _metadata(result.metadata),
+        "DATA": [] if result.data is None else [wrap(json.dumps(with_sources(result), ensure_ascii=False))],
         "STRUCTURED DATA": _structured(result),
         "EXTERNAL LINKS": _at_most(_links(result), _MOST_LINKS),
         "INJECTION DETAILS": _at_most([_match(match) for match in result.safety.matches], _MOST_MATCHES),

@@ -1,6 +1,7 @@
 """The result that callers get."""
 
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import replace
 from math import inf
 from typing import TYPE_CHECKING
@@ -135,6 +136,9 @@ def _without_body(outcome: Outcome, request: RequestSettings) -> FetchResult:
             js_hint=document.js_hint or outcome.diagnostics.js_hint,
             warnings=list(dict.fromkeys(outcome.diagnostics.warnings + document.warnings)),
         )
+    if extracted := outcome.extracted:
+        result.data, result.evidence = deepcopy(extracted.data), list(extracted.evidence)
+        result.diagnostics.warnings += extracted.warnings
     result.metadata.status_code = outcome.status_code or result.metadata.status_code
     result.metadata.fetched_at = outcome.fetched_at
     result.status = "error" if result.error else "ok"

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from functions.model.document import Block, Structured
-from functions.model.result import Table
+from functions.model.result import FetchResult, Table
 
 
 def tables(shown: Sequence[tuple[int, Block]], whole: Sequence[Block]) -> list[Table]:
@@ -18,6 +18,12 @@ def tables(shown: Sequence[tuple[int, Block]], whole: Sequence[Block]) -> list[T
             header, *body = (row + [""] * (width - len(row)) for row in rows)
             found.append(Table(index, header, body))
     return found
+
+
+def with_sources(result: FetchResult) -> dict[str, Any]:
+    """A schema's data for a model, with only the block or field that each value is from."""
+    sources = {each.path: each.source if each.block_id is None else each.block_id for each in result.evidence or ()}
+    return {"data": result.data, "evidence": sources}
 
 
 def texts_of(structured: Structured) -> Iterator[str]:

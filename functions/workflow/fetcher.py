@@ -1,13 +1,12 @@
 """The entry to the workflow for every local caller."""
 
+import json
 import time
 from collections.abc import AsyncGenerator, AsyncIterable, Callable, Hashable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any, Self
 
-from functions.handlers.admit import admit
 from functions.handlers.flights import Flights
-from functions.handlers.outcome import outcome_of
 from functions.handlers.runtime import Convert, Run, Runtime, ms_since
 from functions.model.config import Config
 from functions.model.document import Document, Options, Source
@@ -22,7 +21,7 @@ from functions.views.result import present
 from functions.workflow.batch import Batch
 from functions.workflow.converter import Converter
 from functions.workflow.failure import failure
-from functions.workflow.steps import Workflow, run_steps
+from functions.workflow.steps import Workflow, run_request, run_steps
 
 Request = FetchRequest | Mapping[str, Any]
 
@@ -35,8 +34,8 @@ class Fetcher:
     def __init__(self, config: Config, resolver: Resolver = system_resolver, workflow: Workflow = run_steps) -> None:
         self.config = config
         self.runtime = Runtime(config, resolver)
-        self._workflow = workflow
-        self._converter = Converter()
+        self.workflow = workflow
+        self.converter = Converter()
         self._flights: Flights[Outcome] = Flights()
 
     async def __aenter__(self) -> Self:
@@ -46,12 +45,12 @@ class Fetcher:
         await self.close()
 
     async def close(self) -> None:
-        self._converter.close()
+        self.converter.close()
         await self.runtime.close()
 
     async def fetch(self, request: Request, trace_id: str | None = None) -> FetchResult:
         """A failure is a result, never an exception."""
-        return await self._fetch(request, trace_id or new_trace_id(), self._converter.in_thread)
+        return await self._fetch(request, trace_id or new_trace_id(), self.converter.in_thread)
 
     def fetch_all(
         self, requests: Iterable[Request] | AsyncIterable[Request], concurrency: int = 16, per_host: int = 6
@@ -61,8 +60,8 @@ class Fetcher:
         async def fetch(request: Request, leave_host: Callable[[], None]) -> FetchResult:
             async def convert(source: Source, options: Options) -> Document:
                 leave_host()
-                large = batch.items_read >= _LARGE_BATCH and self._converter.processes > 1
-                return await (self._converter.in_process if large else self._converter.in_thread)(source, options)
+                large = batch.items_read >= _LARGE_BATCH and self.converter.processes > 1
+                return await (self.converter.in_process if large else self.converter.in_thread)(source, options)
 
             return await self._fetch(request, new_trace_id(), convert)
 
@@ -71,7 +70,7 @@ class Fetcher:
 
     async def outcome(self, request: FetchRequest, trace_id: str) -> Outcome:
         """For a server, whose other callers a heavy page must not stall. It raises where `fetch` gives a result."""
-        return await self._outcome(request, trace_id, self._converter.by_weight)
+        return await self._outcome(request, trace_id, self.converter.by_weight)
 
     async def _fetch(self, fields: Request, trace_id: str, convert: Convert) -> FetchResult:
         started = time.perf_counter()
@@ -84,22 +83,19 @@ class Fetcher:
         return result
 
     async def _outcome(self, request: FetchRequest, trace_id: str, convert: Convert) -> Outcome:
-        shared = await self._flights.join(_identity(request), lambda: self._run(request, trace_id, convert))
+        run = Run(self.runtime, MemoryPayloads(), convert)
+        shared = await self._flights.join(
+            _identity(request), lambda: run_request(request, trace_id, run, self.workflow)
+        )
         diagnostics = replace(shared.diagnostics, timings_ms=replace(shared.diagnostics.timings_ms))
         return replace(shared, request_url=redact(request.url), trace_id=trace_id, diagnostics=diagnostics)
-
-    async def _run(self, request: FetchRequest, trace_id: str, convert: Convert) -> Outcome:
-        run = Run(self.runtime, MemoryPayloads(), convert)
-        state = await admit(request, trace_id, run)
-        if state.next != "done":
-            state = await self._workflow(state, run)
-        return await outcome_of(state, run.payloads)
 
 
 def _identity(request: FetchRequest) -> Hashable:
     """Equal for requests that differ only in their view of the page."""
-    fields = [value for name, value in request if name not in VIEW_FIELDS and name not in ("url", "headers")]
-    return parse_target(request.url, request.scheme_policy), frozenset(request.headers.items()), *fields
+    fields = [value for name, value in request if name not in VIEW_FIELDS and name not in ("url", "headers", "schema")]
+    headers, schema = frozenset(request.headers.items()), json.dumps(request.schema)
+    return parse_target(request.url, request.scheme_policy), headers, schema, *fields
 
 
 def url_of(request: object) -> str:

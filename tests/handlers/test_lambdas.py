@@ -9,6 +9,7 @@ import pytest
 
 from functions.store.codec import load_document
 from tests.support.origin import article
+from tests.support.provider import ScriptedProvider
 
 EVENTS = Path(__file__).parents[2] / "events"
 
@@ -51,3 +52,15 @@ def test_the_sample_extract_event_gives_a_document(payloads):
 def test_a_malformed_request_ends_the_workflow(payloads):
     state = invoke("fetch", {"ulr": "a"})
     assert (state["next"], state["error"]["code"]) == ("done", "invalid_request")
+
+
+def test_the_extract_step_alone_reads_data_from_a_cached_page(origin, payloads):
+    event = sample("fetch-schema") | {"url": origin.serve("/a", article())}
+    with ScriptedProvider() as provider, (payloads.parent / "config.toml").open("a", buffering=1) as config:
+        config.write(f'\n[[extraction.llm.providers]]\nname = "a"\nmodel = "b"\nbase_url = "{provider.url}"\n')
+        provider.answers = [{"title": "Harbour"}]
+        invoke("extract", invoke("fetch", event | {"schema": None}))
+        admitted = invoke("fetch", event)
+        assert (admitted["next"], provider.requests) == ("extract", [])
+        assert invoke("extract", admitted)["extracted"]["data"] == {"title": "Harbour"}
+    assert len(origin.seen("/a")) == 1

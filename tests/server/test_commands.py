@@ -65,12 +65,13 @@ def test_schemathesis_finds_no_5xx_and_no_answer_outside_the_schema(command, tmp
 def test_one_warm_lambda_answers_every_sample_event(origin, tmp_path, monkeypatch):
     (tmp_path / "config.toml").write_text('[network]\nonly_hosts = ["127.0.0.1"]')
     monkeypatch.setenv("WEB_FETCH_CONFIG", str(tmp_path / "config.toml"))
-    url, names = origin.serve("/a", article()), ("health", "fetch", "batch", "mcp", "openapi")
+    url, names = origin.serve("/a", article()), ("health", "fetch", "batch", "mcp", "map", "crawl", "openapi")
     events = [(EVENTS / f"api-{name}.json").read_text().replace("https://example.com/", url) for name in names]
     code = "import json, sys, functions.handlers.api as h; print(json.dumps([*map(h.handler, json.load(sys.stdin))]))"
     done = subprocess.run([sys.executable, "-c", code], input=f"[{','.join(events)}]", capture_output=True, text=True)
     answers = json.loads(done.stdout)
     assert all(answer["statusCode"] == 200 and answer["headers"]["x-trace-id"] in done.stderr for answer in answers)
-    health, fetched, batch, called, _ = [json.loads(answer["body"]) for answer in answers]
+    health, fetched, batch, called, mapped, crawled, _ = [json.loads(answer["body"]) for answer in answers]
     assert health["server"]["batch_request_timeout_ms"] == 27_000 and batch["succeeded"] == 2
+    assert mapped["pages"][0]["url"] == crawled["pages"][0]["final_url"] == url
     assert "opens at dawn" in fetched["markdown"] and "opens at dawn" in called["result"]["content"][0]["text"]

@@ -1,17 +1,7 @@
-import asyncio
-import time
-
 import pytest
 
-from functions.model.errors import FetchError
-from functions.net.dns import system_resolver
-from functions.net.download import Download, Plan
-from functions.net.guard import HostPolicy
 from functions.site.pace import Pace
-from functions.site.robots import ObedientClient
 from functions.site.scope import Scope
-from tests.support.origin import redirect
-from tests.support.sites import text
 
 
 @pytest.mark.parametrize(
@@ -50,19 +40,3 @@ def test_a_site_that_only_refuses_is_given_up():
         now += pace.wait_s(now)
         pace.note_answer(429, None, now)
     assert 60 < now < 300
-
-
-def test_the_obedient_client_checks_every_hop(origin, config):
-    origin.serve("/robots.txt", text("\ufeffUser-agent: *\nDisallow: /private"))
-    plan = Plan(urls=[origin.serve("/a", redirect("/private"))], deadline=time.time() + 30, max_bytes=1000)
-
-    async def download():
-        client = ObedientClient(HostPolicy(config.network), system_resolver, None)
-        try:
-            await Download(client, plan).run()
-        finally:
-            await client.close()
-
-    with pytest.raises(FetchError, match=r"robots\.txt disallows"):
-        asyncio.run(download())
-    assert [seen.path for seen in origin.requests] == ["/robots.txt", "/a"]

@@ -16,7 +16,7 @@ from functions.net.guard import HostPolicy
 from functions.net.urls import follow, origin
 
 MAX_BYTES = 512_000  # RFC 9309 2.5
-DISALLOWED = ErrorInfo("blocked_address", "The site's robots.txt disallows this URL.", "Look for another source.")
+DISALLOWED = ErrorInfo("robots_disallowed", "The site's robots.txt disallows this URL.", "Look for another source.")
 _KEEP_S = 3600
 _MAX_SITES = 256
 _TIMEOUT_S = 15
@@ -73,7 +73,10 @@ class GatedClient(Client):
 
     def __init__(self, policy: HostPolicy, resolver: Resolver, check: Check, note: Callable[[Answer], None]) -> None:
         super().__init__(policy, resolver)
-        self.check, self._note = check, note
+        self._check, self._note = check, note
+
+    async def check(self, url: str) -> None:
+        await self._check(url)
 
     async def get(
         self, url: str, headers: Mapping[str, str], max_bytes: int, *, peek: bool, connect_s: float | None

@@ -1,0 +1,59 @@
+"""`/map` and `/crawl`, which count as batches: the server's limits for one hold for them."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+
+from starlette.requests import Request
+from starlette.responses import Response
+
+from functions.model import site
+from functions.model.errors import FetchError
+from functions.model.site import CrawlRequest, CrawlResult, MapRequest, MapResult, parse_site_request
+from functions.server.capacity import Capacity
+from functions.server.replies import Refusal, json_of, reply
+from functions.server.service import deadline_passed, limited
+from functions.workflow.fetcher import Fetcher
+
+_MOST_LISTED = 50_000  # what one sitemap may hold
+_WORKING_SHARE = 0.9  # the rest of the deadline is for answering with what was done
+
+
+class SiteEndpoints:
+    def __init__(self, service: Fetcher, capacity: Capacity) -> None:
+        self._service, self._capacity, self._limits = service, capacity, service.config.server
+
+    async def map(self, request: Request) -> Response:
+        from functions.site.mapping import run_map
+
+        asked, warnings = self._parse(MapRequest, await json_of(request), limit=_MOST_LISTED)
+        return await self._answer(request, 1, lambda: run_map(asked, self._service), warnings)
+
+    async def crawl(self, request: Request) -> Response:
+        from functions.site.crawling import run_crawl
+
+        most = {"limit": self._limits.max_batch_size, "concurrency": self._limits.max_batch_concurrency}
+        asked, warnings = self._parse(CrawlRequest, await json_of(request), **most)
+        return await self._answer(request, asked.concurrency, lambda: run_crawl(asked, self._service), warnings)
+
+    def _parse(self, model: type[site.Request], body: object, **most: int) -> tuple[site.Request, list[str]]:
+        try:
+            asked = parse_site_request(model, body)
+        except FetchError as error:
+            raise Refusal(400, error.info.code, error.info.message, error.info.hint) from None
+        most["deadline_ms"] = max(1, round(self._limits.batch_request_timeout_ms * _WORKING_SHARE))
+        return limited(asked, self._service.config, self._limits.request_timeout_ms, **most)
+
+    async def _answer(
+        self, request: Request, fetches: int, work: Callable[[], Awaitable[MapResult | CrawlResult]], notes: list[str]
+    ) -> Response:
+        limit_ms = self._limits.batch_request_timeout_ms
+        try:
+            with self._capacity.hold(fetches):
+                async with asyncio.timeout(limit_ms / 1000):
+                    result = await work()
+        except TimeoutError:
+            late = deadline_passed(limit_ms).info
+            raise Refusal(504, late.code, late.message, late.hint) from None
+        result.trace_id, result.warnings = request.state.trace_id, notes + result.warnings
+        request.state.error = result.error and result.error.code
+        return reply(result)
