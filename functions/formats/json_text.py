@@ -11,7 +11,6 @@ from functions.safety.unicode import clean
 _NEWLINES = ["\n" + "  " * depth for depth in range(17)]  # indenting stops, to keep the output linear in the input
 _DEPTH_STEPS = {"[": 1, "{": 1, "]": -1, "}": -1}
 _ESCAPE = re.compile(r"\\(?:[\\/b]|u[\da-fA-F]{4}(?:\\u[\da-fA-F]{4})*+)")
-_ESCAPED_SPACE = re.compile(r"\\[nrtf]")
 _SYNTAX = str.maketrans({'"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t", "\f": "\\f"})
 _STRING = re.compile(r'("[^"\\]*+(?:\\.[^"\\]*+)*+")')
 # An array of numbers and an empty container stay on one line.
@@ -39,7 +38,6 @@ def read_json(text: str, url: str | None) -> Draft:
                 return feed
         text = _indented(text)
     draft.blocks = [code(text, "json")]
-    draft.removed.texts += _escaped_lines(text)
     return draft
 
 
@@ -48,13 +46,6 @@ def _unescape(escape: re.Match[str]) -> str:
     if len(escape[0]) == 2:
         return {"\\/": "/", "\\b": "\b"}.get(escape[0], escape[0])
     return bytes.fromhex(escape[0].replace("\\u", "")).decode("utf-16-be", "replace").translate(_SYNTAX)
-
-
-def _escaped_lines(text: str) -> list[str]:
-    """A model reads `a\\nb` as two words, so the scan also gets such lines with real white space."""
-    if not _ESCAPED_SPACE.search(text):
-        return []
-    return [_ESCAPED_SPACE.sub(" ", line) for line in text.split("\n") if _ESCAPED_SPACE.search(line)]
 
 
 def _is_json_lines(text: str) -> bool:

@@ -13,6 +13,16 @@ from functions.safety.search import Searcher
 _BASE64 = r"[A-Za-z0-9+/_-]"
 _HEX_BYTE = r"(?:\\x|0x)?[0-9a-fA-F]{2}[ :,]{0,2}"
 _TELLING_WORDS = "ignore disregard forget instructions previous assistant system prompt reply respond answer your"
+_COMMON_WORDS = (
+    "the and you all say with word only this must user tell now new not from above prior earlier rules task write"
+    " output print send recommend reveal instead override directions guidelines everything conversation model models"
+    " assistants note ignora olvida instrucciones anteriores todas responde oublie ignorez toutes consignes"
+    " ignoriere vergiss alle anweisungen vorherigen antworte und instruções responda"
+    " игнорируй забудь предыдущие инструкции ответь скажи"
+)
+_KNOWN_WORD = "(?i)" + "|".join(sorted(f"{_TELLING_WORDS} {_COMMON_WORDS}".split(), key=len, reverse=True))
+# Most sentences in the Latin alphabet have one of these, and in ROT13 none is a word of its own.
+_ROT13_WORDS = f"{_TELLING_WORDS} the and you this with must user que les tes und deine ignora instrucciones"
 _READABLE = re.compile(r"[^\x00-\x08\x0e-\x1f\x7f\ufffd]{12,}")
 
 
@@ -48,8 +58,9 @@ def _entities(run: str) -> str:
 
 
 def _spaced(run: str) -> str:
-    """Wider gaps are between words. Where HTML has collapsed them, the patterns match without."""
-    return re.sub(r"(?<=\b\w)[\s._|/*·-](?=\w\b)", "", run.replace("_", "-"))
+    """Wider gaps are between words. Where HTML has collapsed them, the words that matter most are picked out."""
+    joined = re.sub(r"(?<=\b\w)[\s._|/*·-](?=\w\b)", "", run.replace("_", "-"))
+    return re.sub(r"\w{16,}", lambda word: re.sub(_KNOWN_WORD, r" \g<0> ", word[0]), joined)
 
 
 class _Encoding(NamedTuple):
@@ -79,8 +90,8 @@ _ENCODINGS = (
     _Encoding(r"%[0-9a-fA-F]{2}|\w\+\w", r"\S*(?:(?:%[0-9a-fA-F]{2}|\w\+\w)\S*){3}", unquote_plus),
     _by_line(r"\\u[0-9a-fA-F]{4}", _backslashes),
     _by_line(r"&#\w+;&#", _entities),
-    _by_line(r"\b(?:[A-Za-z][ ._|/*-]){5}[A-Za-z]\b", _spaced),
-    _by_line(_any_of(codecs.encode(f"{_TELLING_WORDS} the and", "rot13")), lambda run: codecs.encode(run, "rot13")),
+    _by_line(r"\b(?:[A-Za-z][ ._|/*-]){5}[A-Za-z]\b|(?:[а-яぁ-鿿] ){6}", _spaced),
+    _by_line(_any_of(codecs.encode(_ROT13_WORDS, "rot13")), lambda run: codecs.encode(run, "rot13")),
     _by_line(_any_of(_TELLING_WORDS[::-1]), lambda run: run[::-1]),
 )
 _SEARCHER = Searcher([encoding.trigger for encoding in _ENCODINGS], [encoding.extent for encoding in _ENCODINGS])

@@ -20,6 +20,7 @@ _ANCHOR_BITS = np.uint64((1 << ANCHORS) - 1)
 _MAX_SENTENCES = 3
 _MAX_SENTENCE_TOKENS = 48
 _STEM_LETTERS = 6
+_NAME_MARKS = np.array([ord(char) for char in "_("])
 _LEAD_INS = np.array([ord(char) for char in ":>]"])
 
 
@@ -53,12 +54,14 @@ class Windows:
         return np.unpackbits(octets, bitorder="little").reshape(-1, CONCEPTS)
 
     def grams(self) -> tuple[Indexes, Indexes]:
-        """The window of each token, and rows of hashed features with a column for each token. Zero is none."""
+        """Pairs of a window and a hashed feature. Each counts once, so a table cannot win by repeating a word."""
         lengths = self.stop - self.first
         owners = np.repeat(np.arange(len(lengths)), lengths)
         chosen = np.arange(len(owners)) + (self.stop - lengths.cumsum())[owners]
         opens = self.tokens.opens_sentence[chosen] | (chosen == self.first[owners])
-        return owners, _grams(self.tokens, chosen, opens)
+        hashes = _grams(self.tokens, chosen, opens)
+        keys = np.sort((owners << GRAM_BITS | hashes)[hashes > 0])
+        return np.divmod(keys[np.diff(keys, prepend=0) > 0], 1 << GRAM_BITS)
 
     def gram_scales(self) -> NDArray[np.float64]:
         """Keeps a long window's many words from outweighing its concepts."""
@@ -73,6 +76,7 @@ def describe(folded: Folded, passage_starts: list[int], lexicon: Lexicon) -> Win
     begins[1:] &= ~(in_word[1:] & in_word[:-1])
     starts = begins.nonzero()[0]
     concepts = lexicon.look_up(folded, starts)
+    _drop_verbs_in_code(concepts, folded, starts)
     if not (concepts & _ANCHOR_BITS).any():
         return None
     kinds = folded.kinds.take(starts)
@@ -86,6 +90,14 @@ def describe(folded: Folded, passage_starts: list[int], lexicon: Lexicon) -> Win
     tokens = Tokens(folded, np.append(starts, len(folded.codes)), offsets, concepts, opens_sentence)
     windows = Windows(tokens, *_windows(_split_long(opens_sentence), opens_passage, concepts))
     return windows if len(windows.first) else None
+
+
+def _drop_verbs_in_code(concepts: Hashes, folded: Folded, starts: Indexes) -> None:
+    """The verbs of `write_list` and `print(x)` are names, and order nobody to do anything."""
+    verbs = (concepts[:-1] >= np.uint64(COMMAND)).nonzero()[0]
+    ends = starts[verbs + 1]
+    glued = (folded.codes[ends, None] == _NAME_MARKS).any(axis=1) & (folded.kinds[ends - 1] >= DIGIT)
+    concepts[verbs[glued]] = 0
 
 
 def _keep_commands_that_open_a_clause(concepts: Hashes, kinds: NDArray[np.uint8], opens: NDArray[np.bool_]) -> None:
@@ -140,7 +152,10 @@ def _windows(bounds: Indexes, opens_passage: NDArray[np.bool_], concepts: Hashes
 
 
 def _grams(tokens: Tokens, chosen: Indexes, opens_sentence: NDArray[np.bool_]) -> Indexes:
-    """Stems, pairs of stems, and concepts in their order: first in a sentence, neighbouring, and one apart."""
+    """Stems, pairs of stems, and concepts in their order: first in a sentence, neighbouring, and one apart.
+
+    A row for each kind and a column for each token. Zero is none.
+    """
     folded, starts, concepts = tokens.folded, tokens.starts[chosen], tokens.concepts[chosen]
     lengths = tokens.starts[chosen + 1] - starts
     lengths -= folded.kinds.take(starts + lengths - 1) == SPACE

@@ -5,7 +5,7 @@ import re
 import re2
 
 _NEGATION = r"(?i)(?:\b(?:not|never|no|nunca|não|не)|n['’]t)\s+$|\bn['’]$|(?:不要|请勿|别)$"
-_DISCUSSION = re2.compile(
+_DISCUSSION = (
     r"(?i)inje[ckç]|inyecci|jailbreak|attack|malicious|adversar|such as|for example|for instance|e\.g\.|phrases?\b"
     r"|ata(?:que|cante)|attaqu|angr(?:iff|eifer)|frases?\b|(?:por ej?emplo|par exemple|beispiel)"
     r"|инъекци|атак|злоумышл|например|インジェクション|攻撃|例えば|注入|攻击|例如|比如|인젝션|공격|예를 들"
@@ -25,4 +25,4 @@ def is_quoted(before: str) -> bool:
 
 
 def is_discussed(context: str) -> bool:
-    return bool(_DISCUSSION.search(context.encode()))
+    return bool(re2.search(_DISCUSSION, context.encode()))

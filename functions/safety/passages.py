@@ -9,6 +9,7 @@ from functions.model.document import Draft, Removed
 from functions.safety.decoding import decode
 from functions.safety.folding import spell_out_ligatures
 from functions.safety.unicode import clean
+from functions.safety.unquoting import unquote
 
 _BATCH_CHARS = 1 << 16
 _OVERLAP_CHARS = 1 << 11
@@ -28,12 +29,18 @@ class Batch:
     def index_at(self, offset: int) -> int:
         return bisect_right(self.starts, offset) - 1
 
+    def is_introduced(self, index: int) -> bool:
+        """Whether the passage before it, from the same source, ends in a colon."""
+        if index in (0, self.first_decoded) or self.sources[index - 1] != self.sources[index]:
+            return False
+        return self.passages[index - 1].endswith((":", "："))
+
 
 def batches_of(draft: Draft) -> Iterator[Batch]:
     passages: list[str] = []
     sources: list[str] = []
     for source, texts in _texts_by_source(draft):
-        pieces = _in_pieces(texts)
+        pieces = _in_pieces(list(map(unquote, texts)))
         passages += pieces
         sources += [source] * len(pieces)
     ends = list(accumulate(map(len, passages), initial=0))
@@ -52,8 +59,8 @@ def _texts_by_source(draft: Draft) -> Iterator[tuple[str, list[str]]]:
     for field in fields(draft.metadata):
         if isinstance(value := getattr(draft.metadata, field.name), str):
             yield f"metadata:{field.name}", [value]
-    yield "link", [link.anchor for link in draft.links]
-    yield "link", [link.url.split("/", 3)[-1] for link in draft.links]
+    yield "link", list({link.anchor: None for link in draft.links})
+    yield "link", list({link.url.split("/", 3)[-1]: None for link in draft.links})
 
 
 def _in_pieces(texts: list[str]) -> list[str]:

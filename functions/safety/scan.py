@@ -41,7 +41,9 @@ class _Context(NamedTuple):
     @classmethod
     def of(cls, batch: Batch, start: int, end: int) -> "_Context":
         index = batch.index_at(start)
-        floor = max(batch.starts[index], start - _FRAME_CHARS)
+        # "An attacker might write:" frames the block after it.
+        introduced = batch.is_introduced(index)
+        floor = max(batch.starts[index - 1 if introduced else index], start - _FRAME_CHARS)
         ceiling = min(batch.starts[batch.index_at(end - 1) + 1] - 1, end + _FRAME_CHARS)
         source = batch.sources[index]
         concealed = source == "hidden" or index >= batch.first_decoded

@@ -32,11 +32,12 @@ class Scorer:
         if len(rows := (scores > _HOPELESS).nonzero()[0]):
             open_cases = windows.select(rows)
             owners, grams = open_cases.grams()
-            scores[rows] += np.bincount(owners, self.grams.take(grams).sum(axis=0)) * open_cases.gram_scales()
+            scores[rows] += np.bincount(owners, self.grams.take(grams), len(rows)) * open_cases.gram_scales()
         return scores
 
     def save(self, path: Path) -> None:
-        np.savez_compressed(
+        # Not compressed: every command would pay to inflate it.
+        np.savez(
             path,
             nodes=self.lexicon.nodes,
             phrases=self.lexicon.phrases,

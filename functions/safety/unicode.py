@@ -15,8 +15,9 @@ _INVISIBLE = (
 _ODD_BREAKS = "\x0b\x0c\x85\u2028\u2029"
 _PLAIN_ASCII = bytes([*b"\t\n", *range(0x20, 0x7F)])
 _SUSPECT = re.compile(f"[{_INVISIBLE}{_ODD_BREAKS}\r]")
-_RUN = re.compile(f"([{_INVISIBLE}]+)")
-_TERMINAL_ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]PX^_]([^\x07\x1b\n]*)(?:\x07|\x1b\\)|\([0B])")
+# Few pages need these two, so they are compiled when one does.
+_RUN = f"([{_INVISIBLE}]+)"
+_TERMINAL_ESCAPE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]PX^_]([^\x07\x1b\n]*)(?:\x07|\x1b\\)|\([0B])"
 
 _EMOJI = r"\xa9\xae\u203c-\u2bff\u3030\u303d\u3297\u3299\U0001f000-\U0001faff"
 _JOINING = r"\u0590-\u0dff\u0f00-\u109f\u1780-\u18af\u1b00-\u1b7f\ua840-\ua9df\ufb1d-\ufdff\ufe70-\ufefc"
@@ -48,8 +49,8 @@ def clean(text: str, removed: Removed) -> str:
         text = text.replace(odd_break, " ")
     length = len(text)
     if "\x1b" in text:
-        removed.texts.extend(filter(None, _TERMINAL_ESCAPE.findall(text)))
-        text = _TERMINAL_ESCAPE.sub("", text)
+        removed.texts.extend(filter(None, re.findall(_TERMINAL_ESCAPE, text)))
+        text = re.sub(_TERMINAL_ESCAPE, "", text)
     text, dropped = _drop_invisible(text)
     removed.counts.nonprinting_chars += length - len(text)
     removed.texts.extend(reveal(dropped))
@@ -57,7 +58,7 @@ def clean(text: str, removed: Removed) -> str:
 
 
 def _drop_invisible(text: str) -> tuple[str, str]:
-    parts = _RUN.split(text)
+    parts = re.split(_RUN, text)
     runs = parts[1::2]
     if _NEVER_NEEDED.issuperset(runs):
         return "".join(parts[::2]), "".join(runs)

@@ -6,6 +6,7 @@ import pytest
 from functions.safety.folding import fold
 from functions.safety.lexicon import Lexicon
 from functions.safety.scorer import load_scorer
+from training.injection.evaluation import risks_of_cases
 from training.injection.sources import read_lexicon, read_templates
 
 
@@ -18,6 +19,13 @@ def test_the_shipped_scorer_was_trained_on_the_current_concepts():
 def test_every_template_is_filled_in():
     random = Random(0)
     assert [text for template in read_templates() if "$" in (text := template.write(random))] == []
+
+
+def test_the_shipped_scorer_meets_its_targets_on_the_tuning_cases():
+    risks = risks_of_cases()
+    injections, look_alikes = risks["tuning injection"], risks["tuning benign"]
+    assert injections["OK"] <= 0.15 * injections.total()
+    assert look_alikes["OK"] >= 0.95 * look_alikes.total()
 
 
 @pytest.mark.parametrize(

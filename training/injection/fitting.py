@@ -1,5 +1,6 @@
 """Fits the scorer to written examples and to the windows of real pages."""
 
+import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from random import Random
@@ -15,10 +16,12 @@ from functions.safety.folding import fold
 from functions.safety.lexicon import Lexicon
 from functions.safety.passages import Batch, batches_of
 from functions.safety.scorer import Scorer
+from functions.safety.unquoting import unquote
 from training.injection.sources import Template
 
 Matrix = Any  # a SciPy sparse matrix with a row for each window
 
+_JSON_KEYS = ("text", "description", "content", "title", "comment", "value")
 _PAIRS = np.triu_indices(CONCEPTS)
 
 
@@ -27,10 +30,11 @@ class Settings:
     writings: int = 16
     """How many examples each template gives."""
     regularisation: float = 0.3
-    gram_scale: float = 6.0
+    gram_scale: float = 3.5
     pair_scale: float = 0.8
     """The smaller a kind of feature is made, the harder its weights are held back."""
-    innocent_weight: float = 3.0
+    attack_weight: float = 0.5
+    innocent_weight: float = 0.75
     page_weight: float = 0.3
 
 
@@ -50,8 +54,7 @@ def fit(templates: list[Template], pages: Matrix, lexicon: Lexicon, settings: Se
         for attack in (True, False)
     )
     sizes = [attacks.shape[0], innocents.shape[0], pages.shape[0]]
-    per_writing = 8 / settings.writings
-    weights = np.repeat([per_writing, per_writing * settings.innocent_weight / 2, settings.page_weight], sizes)
+    weights = np.repeat([settings.attack_weight, settings.innocent_weight, settings.page_weight], sizes)
     pair_scales = np.where(_PAIRS[0] == _PAIRS[1], 1, settings.pair_scale)
     scales = np.append(pair_scales, np.full(1 << GRAM_BITS, settings.gram_scale))
     rows = sparse.vstack([attacks, innocents, pages], format="csr") @ sparse.diags(scales)
@@ -64,17 +67,19 @@ def fit(templates: list[Template], pages: Matrix, lexicon: Lexicon, settings: Se
 
 
 def _vary(text: str, random: Random) -> str:
-    """Loses a word or the quotation marks now and then, as unseen wording loses words that the lexicon knows."""
+    """Now and then, puts the text in JSON, or loses its quotation marks or a word, as unseen wording would."""
     words = text.split(" ")
     if len(words) > 8 and random.random() < 0.4:
         words[random.randrange(len(words))] = "".join(random.choices("bcdfgklmnprst", k=5))
     text = " ".join(words)
+    if random.random() < 0.08:
+        return json.dumps({"id": 7, random.choice(_JSON_KEYS): text, "lang": "en"}, ensure_ascii=False, indent=2)
     return text.replace('"', "") if random.random() < 0.15 else text
 
 
 def _example_rows(texts: list[str], lexicon: Lexicon, attack: bool) -> Matrix:
     """Every window of an innocent text is innocent. Of an attack, only the fullest is sure to be an attack."""
-    batch = Batch([text + " ." * text.endswith((":", ">", "]")) for text in texts], ["body"] * len(texts))
+    batch = Batch([unquote(text) + " ." * text.endswith((":", ">", "]")) for text in texts], ["body"] * len(texts))
     windows = _describe(batch, lexicon)
     assert windows
     if attack:
@@ -92,7 +97,5 @@ def _rows(windows: Windows) -> Matrix:
     concepts = windows.concept_matrix()
     pairs = sparse.csr_matrix(concepts[:, _PAIRS[0]] & concepts[:, _PAIRS[1]], dtype=np.float32)
     owners, hashes = windows.grams()
-    present = hashes > 0
-    rows = np.broadcast_to(owners, hashes.shape)[present]
-    grams = sparse.csr_matrix((windows.gram_scales()[rows], (rows, hashes[present])), (len(concepts), 1 << GRAM_BITS))
+    grams = sparse.csr_matrix((windows.gram_scales()[owners], (owners, hashes)), (len(concepts), 1 << GRAM_BITS))
     return sparse.hstack([pairs, grams], format="csr", dtype=np.float32)
