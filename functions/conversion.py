@@ -2,21 +2,23 @@
 
 import gc
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import fields
 from hashlib import sha256
 
 from functions.formats import read
 from functions.model.document import Content, Document, Draft, Options, Source, join_markdown
+from functions.model.errors import FetchError
 from functions.safety.scan import inspect
 
 
 def to_document(source: Source, options: Options) -> Document:
     """Raises `FetchError` for content that cannot be read. A page with no content gives a document with no blocks."""
-    with _collector_paused():
+    with _collector_paused(), suppress(MemoryError):
         draft = read(source, options)
         draft.metadata.status_code = source.status_code
         return seal(draft)
+    raise FetchError("too_large", "Converting the page needs more memory than this process may have.")
 
 
 @contextmanager

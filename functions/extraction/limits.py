@@ -1,31 +1,94 @@
-"""Refuses markup that the HTML parser would take minutes or gigabytes over. It cannot be interrupted once started.
+"""Markup that the HTML parser would take minutes or gigabytes over. It cannot be interrupted once started.
 
-Each tag costs the parser a look through the elements that are still open, and each new block a copy of the
-formatting elements that were left open. Both are estimated from the tags' names alone.
+Each tag costs the parser a look through the elements that are still open, each attribute a look through those before
+it, and each new block a copy of the formatting elements that were left open. The plain cases are refused, on an
+estimate from the tags' names. A page can fool that, so what is merely able to cost that much counts as risky.
 """
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 import numpy as np
 
 from functions.model.errors import FetchError
 
 MAX_NESTING = 20_000
+MAX_ATTRIBUTES = 5000
 _MAX_COPIES = 1_500_000
-_FEW_TAGS = 2000
+_SAFE_COPIED_BYTES = 15_000_000  # each takes the parser up to 70
 # These have no end tag, are closed by the next of their kind, or are SVG that closes itself.
 _NEVER_NESTED = (
     "a area base br col dd dt embed hr img input li link meta option optgroup p param source td th tr track wbr "
     "circle ellipse line path polygon polyline rect stop use"
 )
-_FORMATTING = "b big code em font i s small strike strong tt u"
+_FORMATTING = "b big code em font i nobr s small strike strong tt u"
+_VALUE = rb"""=\s*+(?:"[^"]*+"?|'[^']*+'?|[^\s>]*+)"""
+_CROWDED_TAG = re.compile(rb"[a-zA-Z][^\s/>]*+(?:[\s/]*+[^\s/>=]++\s*+(?:%b)?+){%d}" % (_VALUE, MAX_ATTRIBUTES + 1))
+_COPIED_TAG = re.compile(
+    rb"<(?:a|%b)(?=[\s/>])[^>=]*+(?:%b[^>=]*+)*+" % (_FORMATTING.replace(" ", "|").encode(), _VALUE), re.I
+)
+_NO_TAGS = re.compile(rb"<(?:!--.*?(?:-->|\Z)|(script|style|textarea)[\s>].*?(?:</\1|\Z))", re.I | re.S)
+
+_refusing_risks = ContextVar("refusing_risks", default=False)
+
+
+class RiskyMarkupError(Exception):
+    """The markup should be parsed in a process that can be killed."""
+
+
+@contextmanager
+def refusing_risks(refuse: bool) -> Iterator[None]:
+    token = _refusing_risks.set(refuse)
+    try:
+        yield
+    finally:
+        _refusing_risks.reset(token)
 
 
 def refuse_runaway(markup: bytes) -> None:
+    """Raises `FetchError`, and `RiskyMarkupError` inside `refusing_risks`."""
+    if len(markup) ** 2 <= _SAFE_COPIED_BYTES:
+        return
+    codes, starts = _tag_starts(markup)
+    copies = _may_be_formatting(codes, starts) * len(starts)
+    if len(starts) > MAX_NESTING or copies > _MAX_COPIES or _is_crowded(markup, starts):
+        _refuse_plain_cases(_NO_TAGS.sub(b"", markup))
+    if _refusing_risks.get() and _is_risky(markup, len(starts)):
+        raise RiskyMarkupError
+
+
+def _is_risky(markup: bytes, tags: int) -> bool:
+    """Whether it would be costly if none of its end tags had any effect."""
+    if len(markup) * tags <= _SAFE_COPIED_BYTES:
+        return False
+    longest_link = formatting = 0
+    for tag, count in Counter(_COPIED_TAG.findall(markup)).items():
+        if tag[1] in b"aA" and tag.rfind(b"<") == 0:  # what holds a `<` may be no tag, and hide real ones
+            longest_link = max(longest_link, len(tag))  # a link ends the one before it
+        else:
+            formatting += len(tag) * min(count, 3)  # the parser keeps three that are alike
+    return tags > MAX_NESTING or (longest_link + formatting) * tags > _SAFE_COPIED_BYTES
+
+
+def _tag_starts(markup: bytes) -> tuple[np.ndarray, np.ndarray]:
     codes = np.frombuffer(markup, np.uint8)
-    starts = np.flatnonzero(codes[:-9] == ord("<")) + 1
-    if len(starts) <= _FEW_TAGS:
+    return codes, np.flatnonzero(codes[:-9] == ord("<")) + 1
+
+
+def _is_crowded(markup: bytes, starts: np.ndarray) -> bool:
+    roomy = starts[np.diff(starts, append=len(markup)) > 2 * MAX_ATTRIBUTES].tolist()
+    return any(_CROWDED_TAG.match(markup, start, start + 100 * MAX_ATTRIBUTES) for start in roomy)
+
+
+def _refuse_plain_cases(markup: bytes) -> None:
+    codes, starts = _tag_starts(markup)
+    if not len(starts):
         return
-    if len(starts) <= MAX_NESTING and _may_be_formatting(codes, starts) * len(starts) <= _MAX_COPIES:
-        return
+    if _is_crowded(markup, starts):
+        raise FetchError("too_large", f"An element of the page has more than {MAX_ATTRIBUTES:,} attributes.")
     closes = codes[starts] == ord("/")
     names = _names(codes, starts + closes)
     steps = _effective(names, np.where(closes, -1, 1) * ((names > 0) & ~np.isin(names, _keys(_NEVER_NESTED))))

@@ -1,4 +1,4 @@
-"""Runs conversion off the event loop: on a thread, or for large batches and heavy pages in a process for each core."""
+"""Runs conversion off the event loop, within limits: on a thread, or in a killable process for each core."""
 
 import asyncio
 import os
@@ -9,16 +9,19 @@ import threading
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import IO, cast
 
 from functions.model.document import Document, Options, Source
 from functions.model.errors import FetchError
 from functions.net.threads import ThreadPool
+from functions.workflow.watchdog import Allowance, Watchdog
 
 _THREADS = 4  # so that one heavy page does not hold up the rest
 _MAX_PROCESSES = 16  # more than one event loop can feed
 _HEAVY_BYTES = 512 * 1024
-_PACKED = (b"%PDF", b"PK\x03\x04")  # their size says little about the work that they hold
+BASE_SECONDS, BASE_SECONDS_IF_PACKED, SECONDS_PER_MB = 20, 90, 4
+BASE_MEMORY_MB, BASE_MEMORY_MB_IF_PACKED, MEMORY_MB_PER_MB = 1024, 2048, 80
 
 
 @dataclass(slots=True)
@@ -38,17 +41,19 @@ class Converter:
         # Each of these threads drives one process and sleeps while it works.
         self._drivers = ThreadPool(self.processes, "web-fetch-worker")
         self._workers: dict[int, _Worker] = {}
+        self._watchdog = Watchdog()
         self._closed = False
         self._under_way = Counter[str]()
         frozen = getattr(sys, "frozen", False) or not sys.executable
         self._use_processes = not frozen and "AWS_LAMBDA_FUNCTION_NAME" not in os.environ
 
     async def in_thread(self, source: Source, options: Options) -> Document:
-        return await self._threads.run(lambda: _convert(source, options))
+        """The quickest way for an ordinary page. One that a thread could not be stopped on still goes to a process."""
+        apart = self._use_processes and _is_heavy(source)
+        document = None if apart else await self._threads.run(lambda: self._convert_here(source, options))
+        return document or await self.in_process(source, options)
 
     async def in_process(self, source: Source, options: Options) -> Document:
-        if not self._use_processes:
-            return await self.in_thread(source, options)
         job = _Job(source, options)
         try:
             return await self._drivers.run(lambda: self._drive(job))
@@ -63,7 +68,8 @@ class Converter:
 
         A light page still takes a thread when it is alone, which is quickest, or when heavy ones hold every process.
         """
-        weight = "heavy" if len(source.body) > _HEAVY_BYTES or source.body[:4] in _PACKED else "light"
+        # A stranger's selector can keep the parser's library busy for any length of time.
+        weight = "heavy" if _is_heavy(source) or options.selector else "light"
         apart = weight == "heavy" or (self._under_way["light"] and self._under_way["heavy"] < self.processes)
         self._under_way[weight] += 1
         try:
@@ -78,30 +84,53 @@ class Converter:
         for worker in list(self._workers.values()):
             worker.close()
 
+    def _convert_here(self, source: Source, options: Options) -> Document | None:
+        """None if the page needs a process."""
+        from functions.conversion import to_document  # a cache hit does without these
+        from functions.extraction.limits import RiskyMarkupError, refusing_risks
+
+        with suppress(RiskyMarkupError), refusing_risks(self._use_processes):
+            return self._watchdog.in_thread(lambda: to_document(source, options), _allowance(source))
+        return None
+
     def _drive(self, job: _Job) -> Document:
         """A page gets a second worker if its first one dies, since it may not have been the cause."""
-        driver = threading.get_ident()
+        answer: Document | Exception | None = None
         for _ in range(2):
-            if self._closed or not job.wanted:
+            if answer or self._closed or not job.wanted:
                 break
-            if driver not in self._workers:
-                try:
-                    self._workers[driver] = _Worker()
-                    self._workers[driver].wait_until_ready()
-                except OSError:
-                    if self._closed:
-                        break
-                    self._use_processes = False
-                    return _convert(job.source, job.options)
-            job.worker = self._workers[driver]
-            answer = job.worker.ask(job.source, job.options) if job.wanted else None
+            worker = self._own_worker()
+            answer = self._ask(worker, job) if worker else self._convert_here(job.source, job.options)
+        if isinstance(answer, Document):
+            return answer
+        message = "The process that was converting this page died twice, most likely for want of memory."
+        raise answer or FetchError("too_large", message)
+
+    def _own_worker(self) -> "_Worker | None":
+        """The calling thread's. None where processes cannot be started."""
+        driver = threading.get_ident()
+        if self._use_processes and driver not in self._workers:
+            try:
+                self._workers[driver] = _Worker()
+                self._workers[driver].wait_until_ready()
+            except OSError:
+                if self._closed:
+                    raise
+                self._workers.pop(driver, None)
+                self._use_processes = False
+        return self._workers.get(driver)
+
+    def _ask(self, worker: "_Worker", job: _Job) -> Document | Exception | None:
+        answer, job.worker = None, worker
+        try:
+            if job.wanted:
+                ask = partial(worker.ask, job.source, job.options)
+                answer = self._watchdog.in_process(ask, _allowance(job.source), worker.pid, worker.interrupt)
+        finally:
             job.worker = None
-            if answer:
-                if isinstance(answer, Exception):
-                    raise answer
-                return answer
-            self._workers.pop(driver).close()
-        raise FetchError("internal", "The process that was converting this page died.", "It may need more memory.")
+            if not answer:
+                self._workers.pop(threading.get_ident()).close()
+        return answer
 
 
 class _Worker:
@@ -117,6 +146,7 @@ class _Worker:
             env={**os.environ, **one_thread, "PYTHONPATH": os.pathsep.join(map(str, sys.path))},
             start_new_session=True,  # Ctrl-C is for the parent to handle
         )
+        self.pid = self._process.pid
         self._jobs, self._answers = cast(IO[bytes], self._process.stdin), cast(IO[bytes], self._process.stdout)
 
     def wait_until_ready(self) -> None:
@@ -146,7 +176,22 @@ class _Worker:
             self._jobs.close()
 
 
-def _convert(source: Source, options: Options) -> Document:
-    from functions.conversion import to_document  # a cache hit does without it
+def _is_packed(source: Source) -> bool:
+    """The size of a PDF or an Office file says little about the work that it holds."""
+    from functions.formats.sniff import binary_format  # a cache hit does without it
 
-    return to_document(source, options)
+    with suppress(FetchError):
+        return isinstance(source.body, bytes) and bool(binary_format(source.body, source.content_type))
+    return False
+
+
+def _is_heavy(source: Source) -> bool:
+    return len(source.body) > _HEAVY_BYTES or _is_packed(source)
+
+
+def _allowance(source: Source) -> Allowance:
+    size_mb, packed = len(source.body) / 2**20, _is_packed(source)
+    return Allowance(
+        (BASE_SECONDS_IF_PACKED if packed else BASE_SECONDS) + SECONDS_PER_MB * size_mb,
+        (BASE_MEMORY_MB_IF_PACKED if packed else BASE_MEMORY_MB) + round(MEMORY_MB_PER_MB * size_mb),
+    )

@@ -7,8 +7,14 @@ LEFT_OPEN = "<p>" + "".join(f"<b title={number}>" for number in range(2000)) + "
 
 @pytest.mark.parametrize(
     "html",
-    ["<div>" * 30_000, "<div></span>" * 30_000, "</div>" * 30_000 + "<div>" * 30_000, LEFT_OPEN],
-    ids=["nested", "stray end tags", "end tags first", "formatting left open"],
+    [
+        pytest.param("<div>" * 30_000, id="nested"),
+        pytest.param("<div></span>" * 30_000, id="stray end tags"),
+        pytest.param("</div>" * 30_000 + "<div>" * 30_000, id="end tags first"),
+        pytest.param("<div><!--</div>-->" * 30_000, id="end tags in comments"),
+        pytest.param(LEFT_OPEN, id="formatting left open"),
+        pytest.param("<p " + " ".join(f"a{number}='>'" for number in range(100_000)) + ">", id="attributes"),
+    ],
 )
 def test_markup_that_would_stall_the_parser_is_refused(html):
     assert convert(html + "<p>The last words.</p>", content_type="text/html").error.code == "too_large"
@@ -17,3 +23,20 @@ def test_markup_that_would_stall_the_parser_is_refused(html):
 @pytest.mark.parametrize("row", ["<p><font size=2>Entry</font>", "<li>Entry<br>", "<div><i class=x></i>Entry</div>"])
 def test_a_long_page_with_sloppy_markup_is_not(row):
     assert convert(row * 11_000, content_type="text/html", whole_page=True).text.count("Entry") == 11_000
+
+
+@pytest.mark.parametrize(
+    "script", [r'"<div>x<\/div>",' * 30_000, "if (a<b) c = [" + "1, " * 9000], ids=["tags", "words"]
+)
+def test_what_a_script_holds_is_not_markup(script):
+    assert (
+        convert(f"<script>{script}</script><p>The last words.</p>", content_type="text/html").text == "The last words."
+    )
+
+
+def test_a_page_too_long_to_judge_whole_keeps_its_middle_and_loses_its_chrome(monkeypatch):
+    monkeypatch.setattr("functions.extraction.long_pages.JUDGED_AT_EACH_END", 30)
+    entries = [f"Entry {number} tells how the boats leave on the early tide and come back." for number in range(200)]
+    footer = "<footer><a href=/terms>Terms</a> <a href=/privacy>Privacy</a></footer>"
+    html = "<nav><a href=/>Home</a></nav><article><p>" + "<p>".join(entries) + "</article>" + footer
+    assert convert(html, content_type="text/html").text.split("\n\n") == entries

@@ -1,0 +1,64 @@
+"""A conversion that would not end, or would take all the memory, is stopped, and the next page is served."""
+
+import threading
+import time
+
+import pytest
+
+from functions.model.errors import FetchError
+from functions.workflow import converter
+from functions.workflow.watchdog import Allowance, Watchdog
+from tests.support.origin import article
+
+# End tags inside attributes end nothing, but they fool the estimate that refuses such pages unparsed.
+NESTED = '<div title="</div>">' * 200_000 + "The last words."
+COPIED = "<p>" + "".join(f'<b title="{number}</b>">' for number in range(3000)) + "</p>" + "<p>text" * 12_000
+
+
+async def test_a_page_that_keeps_the_parser_busy_times_out(origin, get, monkeypatch):
+    monkeypatch.setattr(converter, "BASE_SECONDS", 0.5)
+    monkeypatch.setattr(converter, "SECONDS_PER_MB", 0)
+    error = (await get(origin.serve("/nested", NESTED))).error
+    assert (error.code, error.retryable) == ("timeout", False) and "Converting" in error.message
+    monkeypatch.setattr(converter, "BASE_SECONDS", 60)
+    assert (await get(origin.serve("/heavy", article() + " " * 600_000))).status == "ok"
+
+
+async def test_a_small_page_that_swells_in_the_parser_is_too_large(origin, get, monkeypatch):
+    monkeypatch.setattr(converter, "BASE_MEMORY_MB", 50)
+    error = (await get(origin.serve("/copied", COPIED))).error
+    assert error.code == "too_large" and "MiB of memory" in error.message
+
+
+async def test_a_thread_is_stopped_and_takes_the_next_page(origin, get, monkeypatch):
+    left = threading.Event()
+
+    def spin(*_):
+        try:
+            while True:
+                time.sleep(0.001)
+        finally:
+            left.set()
+
+    with monkeypatch.context() as patch:
+        patch.setattr(converter, "BASE_SECONDS", 0.2)
+        patch.setattr("functions.conversion.read", spin)
+        assert (await get(origin.serve("/a", article()))).error.code == "timeout"
+    assert left.is_set()
+    assert (await get(origin.url + "/a")).status == "ok"
+
+
+def test_a_thread_that_hoards_memory_is_stopped():
+    def hoard():
+        kept = []
+        while len(kept) < 1000:
+            kept.append(b"x" * 2**20)
+            time.sleep(0.005)
+
+    with pytest.raises(FetchError, match="20 MiB of memory"):
+        Watchdog().in_thread(hoard, Allowance(60, 20))
+
+
+async def test_running_out_of_memory_is_too_large(origin, get, monkeypatch):
+    monkeypatch.setattr("functions.conversion.read", lambda *_: bytearray(2**62))
+    assert (await get(origin.serve("/a", article()))).error.code == "too_large"
