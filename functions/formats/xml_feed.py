@@ -1,7 +1,7 @@
 """RSS 0.9 to 2.0 and Atom."""
 
 import re
-from html import escape
+from html import escape, unescape
 from html.entities import html5
 from typing import Any
 
@@ -12,7 +12,7 @@ from functions.formats.text import read_xml
 from functions.markdown.inline import absolute_url
 from functions.model.document import Draft
 
-_AMPERSAND = re.compile(r"<!\[CDATA\[(?:[^\]]++|\](?!\]>))*+|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[\da-fA-F]+);)(?:\w+;)?")
+_AMPERSAND = re.compile(r"<!\[CDATA\[(?:[^\]]++|\](?!\]>))*+|&(?!(?:amp|lt|gt|quot|apos);)(?:#?\w{1,32};)?")
 _XML = "{http://www.w3.org/XML/1998/namespace}"
 _MEDIA = "{http://search.yahoo.com/mrss/}"
 _END_TAG_OR_ENTITY = re.compile(r"</\w+>|&#?\w+;")
@@ -47,7 +47,8 @@ def _defuse(found: re.Match[str]) -> str:
     if found[0].startswith("<"):  # a CDATA section, in which they are text already
         return found[0]
     name = found[0][1:]
-    return escape(html5[name]) if name in html5 else "&amp;" + name
+    # libxml2 would pass on half a surrogate pair, in a form that cannot be read back.
+    return escape(unescape(found[0])) if name in html5 or name.startswith("#") else "&amp;" + name
 
 
 def _base(element: Element, outer: str | None) -> str | None:

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from functions import convert
 from tests.support.files import draft_of, markdown_of
 
 RSS = """<rss version="2.0" xmlns:dc="http://purl.org/dc/elements/1.1/"><channel><title>Yard</title>
@@ -74,3 +75,8 @@ def test_a_feed_that_is_cut_short_keeps_its_items_and_warns():
 def test_full_text_that_a_summary_stands_for_is_reported():
     draft = draft_of(rss("<description>Short.</description><content>The whole story.</content>"))
     assert (draft.blocks[-1].text, draft.omitted[0].what) == ("Short.", "The full text of 1 of the items")
+
+
+def test_a_reference_to_no_character_is_replaced():
+    feed = "<rss><item><title>A&#xD800;&#60;&#233;&#99999999999;</title></item></rss>"
+    assert convert(feed, content_type="application/rss+xml").text == "A\ufffd<é\ufffd"
