@@ -86,16 +86,9 @@ def page_key(url: str, request: RequestSettings, caller: str | None, config: Con
     if uses_model(request):
         models = [(provider.base_url, provider.model, provider.extra_body) for provider in extraction.llm.providers]
         cleaning = (extraction.llm.prompt, extraction.max_input_chars, models)
+    fetched = (url, caller, request.user_agent, request.render_mode, wants_stand_in(url, request))
     # A process that always obeys robots.txt is never served what another fetched without asking it.
-    fetched = (
-        url,
-        caller,
-        request.user_agent,
-        request.render_mode,
-        wants_stand_in(url, request),
-        config.network.robots,
-    )
-    return _digest(VERSION, fetched, astuple(request.options), cleaning)
+    return _digest(VERSION, fetched, config.network.robots, astuple(request.options), cleaning)
 
 
 def llms_txt_key(url: str, request: RequestSettings, caller: str | None) -> str:

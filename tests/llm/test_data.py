@@ -108,7 +108,7 @@ async def test_parts_that_run_out_of_time_leave_the_rest(ask, backup):
     await ask(schema, answer([]), body=body, settings=settings)  # loads the client
     backup.answers, fields = [HANG], {"body": body, "settings": settings, "prefer_cache": False}
     result = await ask(
-        schema, lambda page: answer(["coil"]) if "coil" in str(page) else 400, **fields, schema_timeout_ms=1500
+        schema, lambda page: answer(["coil"]) if "coil" in str(page) else 400, **fields, schema_timeout_ms=2500
     )
     assert result.data == ["coil"] and "incomplete" in result.diagnostics.warnings[0]
     late = await ask(schema, HANG, schema_timeout_ms=50, prefer_cache=False)

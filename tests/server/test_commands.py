@@ -59,7 +59,7 @@ def test_schemathesis_finds_no_5xx_and_no_answer_outside_the_schema(command, tmp
     flags = "--checks not_a_server_error,response_schema_conformance --phases fuzzing --max-examples 25 --seed 1"
     line = [sys.executable, "-m", "schemathesis.cli", "run", f"{url}/openapi.json", *flags.split()]
     done = subprocess.run(line, capture_output=True, text=True, cwd=tmp_path)
-    assert done.returncode == 0 and "Tested: 3" in done.stdout, done.stdout + done.stderr
+    assert done.returncode == 0 and "Tested: 5" in done.stdout, done.stdout + done.stderr
 
 
 def test_one_warm_lambda_answers_every_sample_event(origin, tmp_path, monkeypatch):
