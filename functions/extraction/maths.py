@@ -10,6 +10,8 @@ from functions.markdown.spans import Span, formula
 _MAX_DEPTH = 60
 _DOLLARS = r"\$\$(?P<block>[^$]{1,4000})\$\$|\$(?P<inline>[^\s$](?:[^$]{0,1000}[^\s$\\])?)\$(?!\d)"
 _BRACKETS = r"\\\[(?P<block2>(?:(?!\\\[).){1,4000}?)\\\]|\\\((?P<inline2>(?:(?!\\\().){1,1000}?)\\\)"
+_ENVIRONMENT = r"(?P<block3>\\begin\{(?P<name>(?:align|equation|eqnarray|gather|multline)\*?)\}"
+_ENVIRONMENT += r"(?:(?!\\begin\{(?:align|eq|gather|multline)\w*+(?<!ed)).){1,4000}?\\end\{(?P=name)\})"
 _LOOKS_LIKE_TEX = re.compile(r"\\[a-zA-Z]|[_^]")
 _STYLE_WRAPPER = re.compile(r"\{\\(?:display|text)style (.*)\}", re.DOTALL)
 _TEMPLATES = {
@@ -54,7 +56,7 @@ def _math_element(tree: LexborHTMLParser, tex: str, display: bool) -> LexborNode
 
 
 def has_typesetter(html: str) -> bool:
-    return "athjax" in html or "athJax" in html or "katex" in html
+    return any(sign in html for sign in ("athjax", "athJax", "katex", 'class="math', 'class="arithmatex'))
 
 
 def is_display(math: LexborNode) -> bool:
@@ -103,7 +105,7 @@ def split_tex(text: str, typeset: Callable[[], bool]) -> list[Span]:
             gap = " " if " " in text[max(0, start - 1) : start + 1] else ""
             spans.append(Span(words, gap, markdown=written))
 
-    for found in re.finditer(f"{_DOLLARS}|{_BRACKETS}", text):
+    for found in re.finditer(f"{_DOLLARS}|{_BRACKETS}|{_ENVIRONMENT}", text):
         name = found.lastgroup or ""
         if found[name].strip() and ((found[0][0] == "$" and _LOOKS_LIKE_TEX.search(found[name])) or typeset()):
             add(done, found.start())

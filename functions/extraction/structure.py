@@ -1,5 +1,6 @@
 """Which lists, quotes, tables, headings and listings a run lies in. Worked out only when asked."""
 
+import re
 from typing import Literal, NamedTuple
 
 from functions.extraction.layout import HEADINGS, Layout
@@ -31,6 +32,8 @@ _CALLOUTS = frozenset(
         "warning",
     }
 )
+_KIND_OF_CALLOUT = re.compile(r"(?:aside|box|callout|hint|notice)[-_]+(?:caution|danger|important|note|tip|warning)\b")
+_CALLOUT_OPENING = re.compile(r"(?:note|warning|caution|important|danger|tip)(?: ?[:!]|$)", re.IGNORECASE)
 _CALLOUT_RUNS = 12
 
 
@@ -75,17 +78,23 @@ class Structure:
             return "code" if is_code_block(layout, element) else "table" if is_data_table(layout, element) else None
         if tag == "code":
             return "code" if layout.tags[element + 1] == "div" else None  # a line in each
+        if tag == "aside" and inside != "quote" and self._opens_as_callout(element):
+            return "quote"
         if tag in ("div", "aside", "section") and layout.attributes[element]:
             if is_code_block(layout, element):
                 return "code"
-            names = f"{layout.attribute(element, 'class')} {layout.attribute(element, 'role')}".split()
-            is_callout = not _CALLOUTS.isdisjoint(names)
+            names = f"{layout.attribute(element, 'class')} {layout.attribute(element, 'role')}"
+            is_callout = not _CALLOUTS.isdisjoint(names.split()) or _KIND_OF_CALLOUT.search(names)
             return (
                 "quote" if is_callout and inside != "quote" and len(layout.runs_in(element)) <= _CALLOUT_RUNS else None
             )
         if tag in HEADINGS and len(layout.runs_in(element)) > 4:
             return None  # left unclosed, it has swallowed the text below
         return _ROLE_OF_TAG.get(tag)
+
+    def _opens_as_callout(self, element: int) -> bool:
+        runs = self.layout.runs_in(element)
+        return 0 < len(runs) <= _CALLOUT_RUNS and bool(_CALLOUT_OPENING.match(self.layout.texts[runs[0]]))
 
     def _holds_sections(self, element: int) -> bool:
         """Cards and posts are marked up as lists too, but read better, and are found in the outline, as sections."""

@@ -55,6 +55,12 @@ def test_posts_keep_their_order_and_authors():
     assert text.split("\n\n")[1:] == [part for post in posts.items() for part in post]
 
 
+def test_a_cited_footnote_stays():
+    body = f'<article><h1>Harbour notes</h1><p>{OPENING}<sup><a href="#n1">1</a></sup></p><p>{MIDDLE}</p></article>'
+    notes = '<footer><ol><li id="n1"><a href="https://a.test/">Tide tables</a></li></ol></footer>'
+    assert markdown_of(site(body + notes)).endswith("1. [Tide tables](https://a.test/)")
+
+
 def test_a_product_keeps_its_price():
     page = site(f'<h1>Harbour notes</h1><div class="price"><s>€20</s> €15</div><button>Buy</button><p>{OPENING}</p>')
     assert "~~€20~~ €15" in markdown_of(page)

@@ -72,6 +72,7 @@ def test_title_is_the_visible_headline_without_the_site(title, body):
         ("Posted on March 9, 2025 by Ada Brook. Updated May 1, 2025", "Ada Brook"),
         ("Von Jörg Weiß am 09.03.2025", "Jörg Weiß"),
         ("Publié le 9 mars 2025 par Léa Morin", "Léa Morin"),
+        ("Par Léa Morin, publié le 9 mars 2025", "Léa Morin"),
         ("Автор: Анна Реброва, 9 марта 2025", "Анна Реброва"),
         ("发布时间：2025年3月9日 作者：李明 来源：河口日报", "李明"),
         ("입력 2025.03.09 김하나 기자", "김하나"),

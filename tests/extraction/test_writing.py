@@ -21,6 +21,7 @@ def fence(source, language=""):
     ),
     language_on_wrapper=('<div class="highlight-ruby"><div><pre>puts 1</pre></div></div>', fence("puts 1", "ruby")),
     language_in_data=('<pre data-language="Go"><code>go run</code></pre>', fence("go run", "go")),
+    language_as_class=('<figure class="highlight ruby"><pre>puts 1</pre></figure>', fence("puts 1", "ruby")),
     backticks=("<pre>```\nx\n```</pre>", "````\n```\nx\n```\n````"),
     links_are_text=('<pre>see <a href="/t">Tide</a>()</pre>', fence("see Tide()")),
     breaks=("<pre>a<br>&nbsp;&nbsp;b</pre>", fence("a\n  b")),
@@ -31,6 +32,22 @@ def fence(source, language=""):
         fence("a\n\nb"),
     ),
     inline_gutter=('<pre><span class="linenos">1</span>a\n<span class="linenos">2</span>  b</pre>', fence("a\n  b")),
+    unselectable_gutter=(
+        '<pre><span style="user-select:none">1</span>a\n<span class="select-none">2</span>  b</pre>',
+        fence("a\n  b"),
+    ),
+    gutter_beside=('<div><pre>a</pre><div class="line-numbers-wrapper">1<br></div></div>', fence("a")),
+    line_per_styled_span=('<pre><b style="display:block">a</b><b style="display:block"> b</b></pre>', fence("a\n b")),
+    line_per_code=("<pre><code>a</code><code>  b</code></pre>", fence("a\n  b")),
+    line_per_marked_span=('<pre><span data-line>a</span><span class="block"> b</span>c</pre>', fence("a\n b\nc")),
+    line_per_item=('<div class="dp-highlighter"><ol><li>a</li><li>&nbsp;b</li></ol></div>', fence("a\n b")),
+    doxygen=(
+        '<div class="fragment"><div class="line"><span class="lineno">1</span>a</div>'
+        '<div class="line"><span class="lineno">2</span>  b</div></div>',
+        fence("a\n  b"),
+    ),
+    styled_div=('<div class="code-block" style="white-space:pre">a\n  b</div>', fence("a\n  b")),
+    title_bar=("<pre><div><span>Shell</span><button>Copy</button></div><div><code>ls</code></div></pre>", fence("ls")),
     gutter_column=("<table><tr><td><pre>1\n2</pre></td><td><pre>a\n  b</pre></td></tr></table>", fence("a\n  b")),
     gutter_in_each_row=(
         '<table><tr><td class="blob-num" data-line-number="1"></td><td class="blob-code">a</td></tr>'
@@ -48,6 +65,11 @@ def fence(source, language=""):
         '<div role="tablist"><button role="tab" aria-controls="a">Mac</button><button role="tab" aria-controls="b">'
         'Linux</button></div><div role="tabpanel" id="a"><pre>brew</pre></div>'
         '<div role="tabpanel" id="b" hidden><pre>apt</pre></div>',
+        f"**Mac**\n\n{fence('brew')}\n\n**Linux**\n\n{fence('apt')}",
+    ),
+    tabs_without_roles=(
+        '<div class="tabs"><input type="radio"><label>Mac</label><input type="radio"><label>Linux</label></div>'
+        '<div class="blocks"><div><pre>brew</pre></div><pre>apt</pre></div>',
         f"**Mac**\n\n{fence('brew')}\n\n**Linux**\n\n{fence('apt')}",
     ),
     tabs_by_position=(
@@ -77,6 +99,18 @@ def test_code(html, markdown):
     awkward_cells=(
         "<table><tr><th>A<th>B<th>C<tr><td>a|b<td><ul><li>x<li>y</ul><td>l1<br>l2</table>",
         "| A | B | C |\n| --- | --- | --- |\n| a\\|b | x; y | l1 l2 |",
+    ),
+    footer_written_first=(
+        "<table><thead><tr><th>A<th>B<tfoot><tr><td>Sum<td>2<tbody><tr><td>x<td>2</table>",
+        "| A | B |\n| --- | --- |\n| x | 2 |\n| Sum | 2 |",
+    ),
+    listing_in_a_cell=(
+        "<table><tr><th>Opt<th>Example<tr><td>a<td><pre>x:\n  y</pre><tr><td>b<td><p>One.</p><p>Two.</p></table>",
+        "Opt\n\nExample\n\na\n\n" + fence("x:\n  y") + "\n\nb\n\nOne.\n\nTwo.",
+    ),
+    cross=(
+        '<table><tr><th>A<th>B<tr><td>x<td><svg class="lucide lucide-x"></svg></table>',
+        "| A | B |\n| --- | --- |\n| x | ✗ |",
     ),
     icons=(
         '<table><tr><th>A<th>B<th>C<tr><td>x<td><i class="fa fa-check"></i><td><svg aria-label="No"></svg></table>',
@@ -110,6 +144,17 @@ def test_tables(html, markdown):
     definitions=("<dl><dt>Neap</dt><dd>A weak tide.</dd></dl>", "**Neap**\n\nA weak tide."),
     quote=("<blockquote><p>Slow.</p><blockquote>Very.</blockquote></blockquote>", "> Slow.\n>\n> > Very."),
     warning=('<aside class="admonition warning"><p>Warning</p><p>Deep mud.</p></aside>', "> Warning\n>\n> Deep mud."),
+    warning_by_modifier=('<aside class="docs-aside docs-aside--caution"><p>Deep mud.</p></aside>', "> Deep mud."),
+    warning_by_its_words=("<aside><b>Note:</b> Deep mud.</aside>", "> **Note:** Deep mud."),
+    bootstrap_tabs=(
+        '<ul class="nav-tabs"><li><a data-toggle="tab" href="#a">May</a><li><a data-toggle="tab" href="#b">June</a>'
+        '</ul><div><div id="a"><p>Open at nine.</p></div><div id="b"><p>Open at ten.</p></div></div>',
+        "**May**\n\nOpen at nine.\n\n**June**\n\nOpen at ten.",
+    ),
+    accordion=(
+        '<h3><button aria-controls="a">Dogs</button></h3><div id="a" hidden><p>They must be on a lead.</p></div>',
+        "### Dogs\n\nThey must be on a lead.",
+    ),
     details=("<details><summary>Dogs?</summary><p>On a lead.</p></details>", "**Dogs?**\n\nOn a lead."),
     permalink=('<h2>Fees<a href="#fees">¶</a></h2><p>None.</p>', "## Fees\n\nNone."),
     line_breaks=("<p>One line<br>and another.<br><br>A new one.</p>", "One line  \nand another.\n\nA new one."),
@@ -124,6 +169,13 @@ def test_structure(html, markdown):
     emphasis=("<p>A <b>bold </b>and <i>slanted</i> word.</p>", "A **bold** and *slanted* word."),
     emphasis_that_would_not_parse=("<p><b>注意：</b>水深。</p>", "注意：水深。"),
     struck=("<p>Now<del>$9</del> <ins>$7</ins></p>", "Now ~~$9~~ $7"),
+    struck_by_stylesheet=(
+        "<style>.was{text-decoration:line-through}</style><p>Now <span class=was>$9</span> $7.</p>",
+        "Now ~~$9~~ $7.",
+    ),
+    struck_by_utility_class=('<p>Now <span class="line-through">9 €</span> 7 €.</p>', "Now ~~9 €~~ 7 €."),
+    mark_after_a_word=('<p>At dawn<a href="#n"><sup>1</sup></a>.</p>', "At dawn[^1]."),
+    side_note=('<p>At dawn<input type="checkbox"><span>Or so.</span></p>', "At dawn Or so."),
     scripts=("<p>10<sup>-6</sup> of H<sub>2</sub>O, x<sup>n+1</sup>, 2<sup>nd</sup></p>", "10⁻⁶ of H₂O, x^(n+1), 2nd"),
     footnote=(
         '<p>In 1902<sup><a href="#n1">1</a></sup>.</p><ol class="footnotes"><li id="n1">Or so. <a href="#r">↩</a></ol>',
@@ -160,6 +212,12 @@ def test_inline(html, markdown):
         "<p>So <math><msqrt><mfrac><mi>a</mi><msup><mi>b</mi><mn>2</mn></msup></mfrac></msqrt></math>.</p>",
         "So $\\sqrt{\\frac{a}{b^{2}}}$.",
     ),
+    picture=('<p>So <img class="latex" src="/f.png" alt="a_1"> holds.</p>', "So $a_1$ holds."),
+    marked_as_maths=(r'<p>So <span class="math">\(a*b\)</span>.</p>', "So $a*b$."),
+    environment=(
+        r'<p class="math">\begin{align} a \\ b \end{align}</p><p>So it goes.</p>',
+        r"$$\begin{align} a \\ b \end{align}$$" + "\n\nSo it goes.",
+    ),
     raw_tex=("<p>Both $a_{i} * b_{j}$ and *this*.</p>", "Both $a_{i} * b_{j}$ and \\*this\\*."),
     prices_are_not_maths=("<p>From $5 _or_ $6.</p>", "From $5 \\_or\\_ $6."),
     html_in_tex=("<p>So $a_1&lt;img src=x&gt;$.</p>", "So $a_1< img src=x>$."),
@@ -179,6 +237,8 @@ def test_bracketed_tex_is_maths_on_a_page_that_typesets_it():
         "![A](https://docs.test/guide/a.png)\n\nPier",
     ),
     lazy=('<img src="data:image/gif;base64,R0" data-src="/a.png" alt="A">', "![A](https://docs.test/a.png)"),
+    lazy_over_a_stand_in=('<img src="/grey.gif" data-echo="/a.png" alt="A">', "![A](https://docs.test/a.png)"),
+    width_left_to_loader=('<img data-src="/a_{width}x.png" alt="A">', "![A](https://docs.test/a_1080x.png)"),
     source_set=('<img srcset="/s,1.png 90w, /l.png 800w" alt="A">', "![A](https://docs.test/l.png)"),
     picture=('<picture><source srcset="/a.webp"><img alt="A"></picture>', "![A](https://docs.test/a.webp)"),
     emoji=('<p>Done <img class="emoji" alt="🎉" src="/e.png"></p>', "Done 🎉"),
@@ -191,6 +251,11 @@ def test_images(html, markdown):
 def test_links_resolve_against_base():
     head = '<title>Harbour notes</title><base href="/v2/">'
     assert within_article('<p>See <a href="a b">this</a>.</p>', head=head) == "See [this](https://docs.test/v2/a%20b)."
+
+
+def test_a_striking_rule_does_not_backtrack_on_a_deep_page():
+    html = "<style>.absent" + " .a" * 8 + "{text-decoration:line-through}</style>" + "<div class=a>$1" * 300
+    assert "~~" not in markdown_of(html)
 
 
 def test_spans_cannot_multiply_a_page():

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from functions.extraction.content.choice import Choice
-from functions.extraction.layout import CONTROL, HEADINGS
+from functions.extraction.layout import CONTROL, HEADINGS, LINK_SHIFT
+from functions.extraction.writing.inline import is_note_reference
+from functions.extraction.writing.tables import rows_of
 
 Verdicts = Iterator[tuple[int, bool]]
 
@@ -15,6 +17,7 @@ _PRICE = re.compile(r"[$€£¥₹₽￥]\s?\d|\d\s?(?:[$€£₽元円]|zł|kr\
 _COPYRIGHT = re.compile(r"©|Copyright")
 _LEAD_INS = frozenset({*HEADINGS, "summary", "dt", "caption"})
 _LONGEST_GAP = 40
+_MOST_NOTES = 20
 _THIN = 100
 _SMALL_PAGE = 40  # runs
 
@@ -156,6 +159,26 @@ def whole_structure(choice: Choice) -> Verdicts:
                     yield from ((run, True) for run in layout.runs_in(part) if not _is_control(choice, run))
 
 
+def headed_table(choice: Choice) -> Verdicts:
+    """A table of data that is written as blocks, because a cell holds a listing, loses no cell."""
+    layout = choice.structure.layout
+    cells = {layout.parents[holder] for run in choice.runs() if layout.tags[holder := layout.holders[run]] == "pre"}
+    for table in {_enclosing(choice, cell, "table") for cell in cells} - {0}:
+        rows, runs = rows_of(layout, table), layout.runs_in(table)
+        if rows and len(rows[0]) > 1 and layout.tags[rows[0][-1]] == "th" and choice.kept_share(runs) > 0.2:
+            yield from ((run, True) for run in runs if not _is_control(choice, run))
+
+
+def _enclosing(choice: Choice, element: int, tag: str) -> int:
+    """The element itself or a near ancestor with this tag, or 0."""
+    layout = choice.structure.layout
+    for _ in range(6):
+        if layout.tags[element] == tag:
+            return element
+        element = layout.parents[element]
+    return 0
+
+
 def headline(choice: Choice) -> Verdicts:
     layout, title = choice.structure.layout, choice.title
     if title is not None and layout.tags[layout.holders[title]] == "h1" and choice.link_shares[title] < 0.5:
@@ -176,6 +199,35 @@ def lead_in(choice: Choice) -> Verdicts:
                 if _in_doubt(choice, above, 0.08) or layout.tags[layout.holders[above]] not in HEADINGS:
                     yield above, True
             above -= 1
+
+
+def accordion_label(choice: Choice) -> Verdicts:
+    """The button that opens kept text, where it is a heading or a question."""
+    layout = choice.structure.layout
+    for run in choice.runs():
+        if run and not choice.kept[run - 1] and (text := layout.texts[run - 1]) and _is_control(choice, run - 1):
+            is_heading = layout.tags[layout.holders[run - 1]] in _LEAD_INS
+            if (is_heading or text.rstrip(" +")[-1:] in ("?", "？")) and run in choice.branch(run - 1).around:
+                yield run - 1, True
+
+
+def cited_note(choice: Choice) -> Verdicts:
+    """The footnotes that kept text refers to, unless they are a bibliography that would swamp it."""
+    layout = choice.structure.layout
+    cited = {
+        layout.attribute(anchor, "href").partition("#")[2]
+        for run in choice.runs()
+        if choice.link_shares[run]
+        for owner in layout.owners[layout.starts[run] : layout.ends[run]]
+        if (anchor := layout.styles[owner] >> LINK_SHIFT) and is_note_reference(layout, anchor, layout.styles[owner])
+    }
+    notes: set[int] = set()
+    for element, own in enumerate(layout.attributes if 0 < len(cited) <= _MOST_NOTES else ()):
+        if own and (own.get("id") or own.get("name")) in cited:
+            runs = layout.runs_in(layout.parents[element] if layout.tags[element] in ("a", "sup") else element)
+            notes.update(runs if len(runs) <= 4 else ())
+    if sum(choice.sizes[run] for run in notes) < choice.kept_size(range(len(choice.kept))) / 2:
+        yield from ((run, True) for run in notes)
 
 
 def post_author(choice: Choice) -> Verdicts:
@@ -254,7 +306,10 @@ REPAIRS = (
     embedded_structure,
     inside_content,
     whole_structure,
+    headed_table,
     lead_in,
+    accordion_label,
+    cited_note,
     post_author,
     product_price,
     consent_banner,

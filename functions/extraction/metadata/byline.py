@@ -31,7 +31,8 @@ _LABEL = (
 # What follows a name on its line.
 _TAIL = (
     r"(?i)\s[-–—/]\s|[|·•｜»(（）]"
-    r"|\s(?:on|am|le|el|il|op|in|at|under|from|für|updated?|published|posted|last|reviewed|edited)\b"
+    r"|\s(?:on|am|le|el|il|op|in|at|under|from|für|updated?|published|posted|last|reviewed|edited"
+    r"|publié|publicado|pubblicato|veröffentlicht|aktualisiert|mis à jour)\b"
     r"(?<! El)(?<! Le)|\s\d|来源|來源|(?:责任)?编辑|发布|时间|\s기자"
 )
 _NO_NAME = (

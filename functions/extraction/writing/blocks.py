@@ -1,12 +1,13 @@
 """Groups runs into the document's blocks."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from functions.extraction.layout import BOLD, CODE, HEADINGS, Layout
 from functions.extraction.structure import Frame, Structure
-from functions.extraction.writing.code import language_of, source_of
+from functions.extraction.writing.code import is_loose_gutter, language_of, source_of
 from functions.extraction.writing.inline import InlineWriter
 from functions.extraction.writing.tables import grid_of
 from functions.markdown import blocks as md
@@ -15,6 +16,7 @@ from functions.model.document import Block
 from functions.safety.unicode import clean
 
 _MAX_TOKEN_NESTING = 6
+_CROSS = re.compile(r"\b(?:bi|fa|feather|icon|lucide)-(?:x|no|close)\b")
 _MAX_ANCHORS = 50
 _MAX_ANCHOR_LENGTH = 200
 
@@ -81,7 +83,7 @@ class BlockWriter:
         if listing := self._lone_listing(run):
             return self._code(listing)
         content = self.inline.write(run, bold=is_term)
-        if not content.markdown:
+        if not content.markdown or is_loose_gutter(self.layout, run):
             return None
         block = md.paragraph(content)
         if not self.layout.texts[run] and "![" in content.markdown:
@@ -173,8 +175,8 @@ def _icon_label(layout: Layout, cell: int) -> str:
         if 0 < len(label) <= 30:
             return label
         words = set(layout.attribute(element, "class").lower().replace("-", " ").replace("_", " ").split())
-        if words & {"check", "checkmark", "tick"} or (own.get("type") == "checkbox" and "checked" in own):
+        if words & {"check", "checkmark", "tick", "yes"} or (own.get("type") == "checkbox" and "checked" in own):
             return "✓"
-        if words & {"cross", "xmark", "times"}:
+        if words & {"cross", "xmark", "times"} or _CROSS.search(layout.attribute(element, "class")):
             return "✗"
     return ""

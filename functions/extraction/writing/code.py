@@ -1,6 +1,7 @@
 """Code blocks as their authors typed them, whatever a highlighter made of them."""
 
 import re
+from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
@@ -12,15 +13,22 @@ _GUTTER = re.compile(
     re.IGNORECASE,
 )
 _LINE = re.compile(r"(?:^|\s)(?:line|code-line|token-line|cm-line|ec-line)(?:\s|$)")
+_UNSELECTABLE = re.compile(r"user-select:\s*none")
+_OWN_LINE = re.compile(r"display:\s*(?:block|flex|table-row)")
 _LINE_TAGS = frozenset({"div", "p", "li", "tr", "pre"})
 _NOT_CODE = frozenset({"button", "script", "style", "svg", "textarea", "template", "select", "-comment"})
 _NAMED_LANGUAGE = re.compile(
-    r"(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|brush:\s*|sourceCode\s+|hljs\s+(?!lang))([\w+#-]+)"
+    r"(?:^|\s)(?:language-|lang[-:]|src\s+src-|highlight-(?:source-)?|brush:\s*|sourceCode\s+|hljs\s+(?!lang))([\w+#-]+)"
 )
 _NO_LANGUAGE = frozenset({"none", "default", "plain", "plaintext", "text", "undefined", "auto", "nohighlight", "wrap"})
-_NAMED_CODE = re.compile(r"code|highlight|blob|syntax")
-_EDITORS = frozenset({"cm-content", "CodeMirror-code", "view-lines", "w3-code"})
-_MONOSPACED_LINES = re.compile(r"white-space:\s*pre")
+_BARE_LANGUAGE = re.compile(
+    r"(?:^|\s)(bash|c|cpp|csharp|css|diff|go|haskell|html|java|javascript|js|json|kotlin|lua|mermaid|perl|php"
+    r"|powershell|python|r|ruby|rust|scala|sh|shell|sql|swift|toml|ts|typescript|xml|yaml)(?:\s|$)"
+)
+_NAMED_CODE = re.compile(r"code|highlight|blob|syntax|fragment")
+_EDITORS = frozenset({"cm-content", "CodeMirror-code", "view-lines", "w3-code", "ace_text-layer", "dp-highlighter"})
+_KEPT_SPACE = re.compile(r"white-space:\s*pre")
+_MAX_BAR_ELEMENTS = 20
 
 
 def is_code_block(layout: Layout, element: int) -> bool:
@@ -28,7 +36,7 @@ def is_code_block(layout: Layout, element: int) -> bool:
     if layout.tags[element] == "table":
         return _is_numbered_listing(layout, element)
     names, style = layout.attribute(element, "class"), layout.attribute(element, "style")
-    if style and "monospace" in style and _MONOSPACED_LINES.search(style):
+    if style and _KEPT_SPACE.search(style) and ("monospace" in style or "code" in names.lower()):
         return True
     if not _EDITORS.isdisjoint(names.split()):
         return True
@@ -54,11 +62,19 @@ def _is_numbered_listing(layout: Layout, table: int) -> bool:
     return bool(named or (numbers and has_pre))
 
 
+def is_loose_gutter(layout: Layout, run: int) -> bool:
+    """Line numbers that stand beside their listing, not in it."""
+    return layout.texts[run].replace(" ", "").isdigit() and bool(
+        "line" in (names := layout.attribute(layout.holders[run], "class")) and _GUTTER.search(names)
+    )
+
+
 def source_of(root: LexborNode) -> str:
     out: list[str] = []
     stack: list[tuple[LexborNode | None, int]] = []
     node = root.first_child
     ended_line = False
+    line_tags = _LINE_TAGS | {"code"} if root.tag == "pre" and _is_code_per_line(root) else _LINE_TAGS
     while node is not None or stack:
         if node is None:
             node, line_start = stack.pop()
@@ -73,12 +89,10 @@ def source_of(root: LexborNode) -> str:
             if text := text.removeprefix("\n") if ended_line else text:
                 out.append(text)
             ended_line = False
-        elif tag not in _NOT_CODE and not _is_gutter(node, names := node.attributes.get("class") or ""):
-            if tag in _LINE_TAGS and out and not out[-1].endswith("\n") and not out[-1].isspace():
+        elif tag not in _NOT_CODE and not _is_chrome(node, own := node.attributes):
+            if tag in line_tags and out and not out[-1].endswith("\n") and not out[-1].isspace():
                 out.append("\n")
-            stack.append(
-                (node.next, len(out) if tag in _LINE_TAGS or ("line" in names and _LINE.search(names)) else -1)
-            )
+            stack.append((node.next, len(out) if tag in line_tags or _is_line(own) else -1))
             node = node.first_child
             continue
         node = node.next
@@ -87,14 +101,42 @@ def source_of(root: LexborNode) -> str:
     return "\n".join(lines[filled[0] : filled[-1] + 1]) if filled else ""
 
 
-def _is_gutter(node: LexborNode, names: str) -> bool:
+def _is_line(own: dict[str, str | None]) -> bool:
+    names, style = own.get("class") or "", own.get("style") or ""
+    if "data-line" in own or "block" in names.split():
+        return True
+    return bool(("line" in names and _LINE.search(names)) or ("display" in style and _OWN_LINE.search(style)))
+
+
+def _is_code_per_line(root: LexborNode) -> bool:
+    """WeChat's editor writes each line as a `<code>` of its own."""
+    return all(child.tag == "code" for child in root.iter(include_text=True))
+
+
+def _is_chrome(node: LexborNode, own: dict[str, str | None]) -> bool:
+    """Line numbers, or the bar that holds a copy button."""
+    names, style = own.get("class") or "", own.get("style") or ""
+    if node.tag == "div" and node.prev is None and node.next and _is_title_bar(node):
+        return True
+    if "select-none" in names or own.get("aria-hidden") == "true" or (style and _UNSELECTABLE.search(style)):
+        return node.text().strip().isdigit() or _is_named_chrome(node, names)
     if node.tag == "td" and node.next is not None:
         digits = "".join(node.text().split())
         return not digits or digits.isdigit()
+    return _is_named_chrome(node, names)
+
+
+def _is_named_chrome(node: LexborNode, names: str) -> bool:
     if len(names) < 2 or not _GUTTER.search(names):
         return False
     # The same names are put on wrappers that hold the numbers and the code.
     return "copy" in names or "toolbar" in names or not node.text().strip(" \t\n\xa0.:|0123456789")
+
+
+def _is_title_bar(node: LexborNode) -> bool:
+    inside = [inner.tag for inner in islice(node.traverse(), _MAX_BAR_ELEMENTS)]
+    is_bar = len(inside) < _MAX_BAR_ELEMENTS and "button" in inside and "code" not in inside
+    return is_bar and node.parent is not None and node.parent.css_first("code") is not None
 
 
 def language_of(layout: Layout, element: int) -> str:
@@ -108,7 +150,8 @@ def language_of(layout: Layout, element: int) -> str:
             break  # their `lang-` classes name a human language
     for own in candidates:
         named = _NAMED_LANGUAGE.search(own.get("class") or "")
-        language = own.get("data-language") or own.get("data-lang") or (named[1] if named else "")
-        if language:
+        language = own.get("data-language") or own.get("data-lang") or own.get("data-enlighter-language")
+        if language := language or (named[1] if named else ""):
             return "" if language.lower() in _NO_LANGUAGE else language.lower()
-    return node.attributes.get("lang") or ""
+    bare = _BARE_LANGUAGE.search(" ".join([own.get("class") or "" for own in candidates[:3]]))
+    return node.attributes.get("lang") or (bare[1] if bare else "")

@@ -6,7 +6,12 @@ from selectolax.lexbor import LexborNode
 
 from functions.markdown.inline import absolute_url
 
-_LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-actualsrc", "data-lazy", "data-url")
+_LAZY_SOURCES = (
+    *("data-src", "data-lazy-src", "data-original", "data-original-src", "data-actualsrc", "data-hi-res-src"),
+    *("data-lazy", "data-lazyload", "data-ks-lazyload", "data-echo", "data-url", "zoomfile", "file"),
+)
+_TEMPLATE_WIDTH = "1080"  # for a shop's URL that leaves the size to its loader
+_FORMULA_NAMES = re.compile(r"(?:^|\s)(?:latex|tex|math|ql-img-[\w-]+)(?:\s|$)")
 _SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 _CANDIDATE = re.compile(r"([^\s,]\S*?)(?:,+(?:\s|$)|\s+(?:([\d.]{1,9})[wx])?[^,]*,?|$)")
 _PLACEHOLDER = re.compile(
@@ -26,7 +31,13 @@ def image_of(node: LexborNode, attributes: dict[str, str | None], base: str | No
         source = (attributes.get("src") or "").strip()
         if not source or _PLACEHOLDER.search(source):
             source = _largest(attributes) or _from_picture(node) or (source if alt else "")
-    return alt, absolute_url(source, base) if source else None
+    return alt, absolute_url(source.replace("{width}", _TEMPLATE_WIDTH), base) if source else None
+
+
+def pictured_tex(attributes: dict[str, str | None]) -> str:
+    """The source of a formula that a server has drawn as a picture."""
+    alt = attributes.get("alt") or ""
+    return alt.strip("$ ") if alt and _FORMULA_NAMES.search(attributes.get("class") or "") else ""
 
 
 def _from_picture(node: LexborNode) -> str:

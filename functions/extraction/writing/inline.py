@@ -16,7 +16,7 @@ from functions.extraction.layout import (
     Layout,
 )
 from functions.extraction.maths import is_display, split_tex, tex_of
-from functions.extraction.writing.images import image_of
+from functions.extraction.writing.images import image_of, pictured_tex
 from functions.markdown.blocks import Inline
 from functions.markdown.inline import absolute_url, escape, image
 from functions.markdown.spans import Span, formula, write_spans
@@ -25,12 +25,13 @@ from functions.safety.unicode import clean
 
 _ATOMS = frozenset({"br", "img", "input", "math", "rt", "svg"})
 _LINE_BREAK = -1
+_ATTACHED = CODE | SUPERSCRIPT | SUBSCRIPT
 _RAISED = str.maketrans("0123456789+-−=", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼")
 _LOWERED = str.maketrans("0123456789+-−=", "₀₁₂₃₄₅₆₇₈₉₊₋₋₌")
 _NUMERIC = re.compile(r"[0-9+\-−=]+")
 _READS_FLAT = re.compile(r"st|nd|rd|th|e|er|re|ème|[\W_]+|\[.*\]")
 _FOOTNOTE_MARK = re.compile(r"[\[(]?\s*([^\W_]{1,4})\s*[\])]?")
-_FOOTNOTE_CLASS = re.compile(r"footnote-?ref|noteref|fnref")
+_FOOTNOTE_CLASS = re.compile(r"footnote-?(?:ref|anchor)|noteref|fnref")
 _NOTE_OR_SECTION_SIGNS = " \t\r\n\xa0¶#§🔗↩↑^⚓\ufe0e\ufe0f\u200b"
 
 
@@ -68,7 +69,7 @@ class InlineWriter:
             if atom == _LINE_BREAK:
                 gap = "\n"
                 continue
-            if text[:1].isspace():
+            if text[:1].isspace() or (atom and self.layout.tags[atom] == "input"):
                 gap = gap or " "
             found = self._atom(atom) if atom else self._words(" ".join(clean(text, self.removed).split()), style)
             for span in found:
@@ -90,7 +91,7 @@ class InlineWriter:
         held_style = last_owner = 0
         for text, owner in zip(layout.pieces[start:end], layout.owners[start:end], strict=True):
             style, atom = layout.styles[owner] & ~ignore, layout.tags[owner] in _ATOMS
-            if held and text and not style & CODE and _set_apart(layout, last_owner, owner, held[-1], text):
+            if held and text and not style & _ATTACHED and _set_apart(layout, last_owner, owner, held[-1], text):
                 text = " " + text
             if held and (atom or style != held_style):
                 yield held_style, "".join(held), 0
@@ -114,7 +115,7 @@ class InlineWriter:
         if (anchor := style >> LINK_SHIFT) and "#" in self.layout.attribute(anchor, "href"):
             if not text.strip(_NOTE_OR_SECTION_SIGNS) and not style & CODE:
                 return []  # a heading's permalink, or the way back from a footnote
-            if (mark := _FOOTNOTE_MARK.fullmatch(text)) and self._is_note_reference(anchor, style):
+            if (mark := _FOOTNOTE_MARK.fullmatch(text)) and is_note_reference(self.layout, anchor, style):
                 return [Span(f"[^{mark[1]}]", markdown=f"[^{mark[1]}]")]
         if style & CODE:
             return [Span(text, code=True)]
@@ -122,16 +123,11 @@ class InlineWriter:
             return [Span(_script(text, bool(style & SUPERSCRIPT)))]
         return split_tex(text, self.typeset) if "$" in text or "\\" in text else [Span(text)]
 
-    def _is_note_reference(self, anchor: int, style: int) -> bool:
-        attribute = self.layout.attribute
-        named = _FOOTNOTE_CLASS.search(attribute(anchor, "class") + attribute(anchor, "role"))
-        in_page = attribute(anchor, "href").startswith("#")
-        return bool(named or (in_page and style & SUPERSCRIPT))
-
     def _atom(self, element: int) -> list[Span]:
         layout = self.layout
         node, tag, own = layout.nodes[element], layout.tags[element], layout.attributes[element]
-        if tag == "math" and (tex := clean(tex_of(node), self.removed).strip()):
+        tex = tex_of(node) if tag == "math" else pictured_tex(own) if tag == "img" else ""
+        if tex and (tex := clean(tex, self.removed).strip()):
             written = formula(tex, is_display(node))
             return [Span(written, markdown=written)]
         if tag == "img":
@@ -153,6 +149,11 @@ class InlineWriter:
                 text = "".join(layout.pieces[first : min(layout.end_pieces[anchor], first + 50)])
                 self.links[url] = Link(url, " ".join(clean(text, Removed()).split()))
         return self._urls[anchor]
+
+
+def is_note_reference(layout: Layout, anchor: int, style: int) -> bool:
+    named = _FOOTNOTE_CLASS.search(layout.attribute(anchor, "class") + layout.attribute(anchor, "role"))
+    return bool(named or (style & SUPERSCRIPT and layout.attribute(anchor, "href").startswith("#")))
 
 
 def _set_apart(layout: Layout, before: int, after: int, left: str, right: str) -> bool:

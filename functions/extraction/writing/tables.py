@@ -22,7 +22,8 @@ def rows_of(layout: Layout, table: int) -> list[list[int]]:
         elif tag in ("td", "th") and rows:
             rows[-1].append(element)
         element = layout.end_elements[element] if tag in ("td", "th", "table") else element + 1
-    return [row for row in rows if row]
+    # A browser draws the footer last, wherever it is written.
+    return sorted(filter(None, rows), key=lambda row: layout.tags[layout.parents[layout.parents[row[0]]]] == "tfoot")
 
 
 def is_data_table(layout: Layout, table: int) -> bool:
