@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -20,6 +19,8 @@ MAX_CHARS = 64_000
 _MAX_PARTS = 1000
 _MAX_DEPTH = 50
 _MAX_BRANCHES = 200
+_MAX_PATTERNS = 100
+_MAX_MIXED = 500
 _DRAFTS = {
     "draft-04": validators.Draft4Validator,
     "draft-06": validators.Draft6Validator,
@@ -43,8 +44,7 @@ class Schema:
             raise ValueError(f"`$schema` must name one of JSON Schema's versions {', '.join(_DRAFTS)}")
         self.draft: Any = draft
         self._rules = specification_with(self.draft.META_SCHEMA["$schema"])
-        self._patterns: dict[str, Callable[[str], object]] = {}
-        self.unchecked_patterns = 0
+        self._patterns: dict[str, Callable[[str], object] | None] = {}
         self._targets: dict[str, Any] = {}
         self._check_syntax(self.root, "")
         for node in self._read_nodes():
@@ -66,7 +66,11 @@ class Schema:
 
     def matches(self, pattern: str, text: str) -> bool:
         """In linear time. A pattern that cannot be run that way accepts any text."""
-        return pattern not in self._patterns or bool(self._patterns[pattern](text))
+        return not (search := self._patterns.get(pattern)) or bool(search(text))
+
+    @property
+    def has_unchecked_pattern(self) -> bool:
+        return None in self._patterns.values()
 
     def _check_syntax(self, node: object, where: str) -> None:
         if first := next(self.draft(self.draft.META_SCHEMA, registry=Registry()).iter_errors(node), None):
@@ -86,7 +90,7 @@ class Schema:
                 node.pop(keyword, None)
             if unsupported := [keyword for keyword in _UNSUPPORTED if keyword in node]:
                 raise ValueError(f"`{unsupported[0]}` is not supported")
-            if "pattern" in node:
+            if "pattern" in node and node["pattern"] not in self._patterns:
                 self._compile(node["pattern"])
             waiting += self._rules.subresources_of(node)
             if "$ref" in node and str(node["$ref"]) not in self._targets:
@@ -106,15 +110,17 @@ class Schema:
         return target
 
     def _compile(self, pattern: str) -> None:
+        if len(self._patterns) == _MAX_PATTERNS:
+            raise ValueError(f"it has more than {_MAX_PATTERNS} different patterns")
         options = re2.Options()
         options.log_errors, options.max_mem = False, 2**18
-        with suppress(re2.error):
+        try:
             self._patterns[pattern] = re2.compile(re.sub(r"\\u(\w{4})", r"\\x{\1}", pattern), options).search
-            return
-        # What JSON Schema allows and RE2 lacks: look-around, back-references and long repeats.
-        if not re.search(r"\(\?<?[=!]|\\[1-9k]|\{\d*,?\d{3}", pattern):
-            raise ValueError(f"the `pattern` {pattern[:200]!r} is not a regular expression, or is too complex")
-        self.unchecked_patterns += 1
+        except re2.error as error:
+            # What JSON Schema allows and RE2 lacks: look-around, back-references and long repeats.
+            if not ("too large" in str(error) or re.search(r"\(\?<?[=!]|\\[1-9k]|\d{4}\}", pattern)):
+                raise ValueError(f"the `pattern` {pattern[:200]!r} is not a regular expression") from None
+            self._patterns[pattern] = None
 
 
 def schema_of(schema: Node) -> Schema:
@@ -138,12 +144,20 @@ def _definitions(draft: Any) -> str:
 
 def _check_size(root: Node) -> None:
     level: list[Any] = [root]
-    parts = 0
+    parts = comparisons = 0
     for _ in range(_MAX_DEPTH):
         parts += len(level)
+        comparisons += sum([len(value) ** 2 for value in level if isinstance(value, list) and _is_mixed(value)])
         level = [inner for value in level for inner in _containers_in(value)]
     if level or parts > _MAX_PARTS:
         raise ValueError(f"it has more than {_MAX_PARTS:,} objects and arrays, or more than {_MAX_DEPTH} levels")
+    if comparisons > _MAX_MIXED**2:  # what the validator cannot sort, it searches for repeats pair by pair
+        raise ValueError(f"its arrays of values of several types are too long (one may hold {_MAX_MIXED})")
+
+
+def _is_mixed(values: list[Any]) -> bool:
+    kinds = set(map(type, values))
+    return not (kinds <= {str} or kinds <= {int, float})
 
 
 def _containers_in(value: Node | list[Any]) -> Iterator[Any]:

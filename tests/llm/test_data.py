@@ -147,6 +147,7 @@ async def test_a_front_page_is_read_and_not_its_llms_txt(cleaner, origin, primar
         (shape(a={"$ref": "#/b"}) | {"b": {"minimum": "1"}}, "/b/minimum"),
         (shape(a={"$ref": "#/properties/a"}), "leads back to itself"),
         (shape(a={"pattern": "("}), "not a regular expression"),
+        ({"type": ["object", *range(10_000)]}, "too long"),
         ({"type": "object", "patternProperties": {"a": {}}}, "not supported"),
         (shape(**{f"a{n}": "string" for n in range(1000)}), "more than 1,000"),
     ],

@@ -43,7 +43,7 @@ class Inquiry:
     def __init__(self, document: Document, schema: Node, max_input_chars: int) -> None:
         self._schema = schema_of(schema)
         self._excerpts, self._warnings = excerpts_of(document, max_input_chars)
-        if self._schema.unchecked_patterns:
+        if self._schema.has_unchecked_pattern:
             self._warnings.append("A `pattern` with look-around, a back-reference or a long repeat was not checked.")
         system = _INSTRUCTIONS + _compact(schema)
         self._prompts = [Prompt(system, _compact(excerpt.shown())) for excerpt in self._excerpts]
