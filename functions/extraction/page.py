@@ -6,9 +6,9 @@ from functools import cache
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from functions.extraction.content.features import About
-from functions.extraction.content.selection import choose_content
 from functions.extraction.layout import Layout, lay_out
 from functions.extraction.limits import refuse_runaway
+from functions.extraction.long_pages import content_runs
 from functions.extraction.maths import has_typesetter, unwrap_maths
 from functions.extraction.metadata import Declared, describe, read_declared
 from functions.extraction.obstacles import note_obstacles
@@ -20,6 +20,7 @@ from functions.extraction.title import with_title
 from functions.extraction.visibility import compose, remove_hidden
 from functions.extraction.writing.blocks import BlockWriter
 from functions.extraction.writing.inline import InlineWriter
+from functions.extraction.writing.prices import strike_old_prices
 from functions.markdown.inline import absolute_url
 from functions.model.document import Block, Draft, Link, Metadata, Options, Removed, Source
 
@@ -75,7 +76,8 @@ def read_page(html: str, source: Source, options: Options) -> Draft:
         else:
             draft.warnings.append("trafilatura found no content, so the built-in extractor was used.")
     structure = Structure(layout)
-    runs = choose_content(structure, page.about()).runs() if choose else range(len(layout.texts))
+    runs = content_runs(structure, page.about()) if choose else range(len(layout.texts))
+    strike_old_prices(page.tree, layout)
     inline = InlineWriter(layout, page.base, page.removed, cache(lambda: has_typesetter(html)))
     blocks = BlockWriter(structure, inline).write(runs)
     draft.blocks = blocks if options.selector else with_title(blocks, page.metadata.title)
