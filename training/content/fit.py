@@ -27,8 +27,8 @@ class Settings:
     rate: float = 6e-3
     decay: float = 0.1
     dropout: float = 0.1
-    word_dropout: float = 0.3
-    measure_dropout: float = 0.08
+    word_dropout: float = 0.33
+    measure_dropout: float = 0.1
     foreign_pages: float = 0.25
     """The share of pages that are shown without their words, as a page in an unknown language is."""
     f1_weight: float = 2.0
