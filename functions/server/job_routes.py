@@ -5,7 +5,7 @@ from asyncio import to_thread
 
 from pydantic import ValidationError
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from functions.jobs.desk import Desk
@@ -17,6 +17,7 @@ from functions.model.request import wire_fields
 from functions.model.site import CrawlRequest, parse_site_request
 from functions.model.validation import describe
 from functions.net.urls import parse_target
+from functions.server.openapi import description
 from functions.server.replies import Refusal, json_of, reply
 from functions.server.service import limited
 
@@ -29,6 +30,7 @@ class JobEndpoints:
             Route("/jobs/lists", self._new_list, methods=["POST"]),
             Route("/jobs/{id}", self._job, methods=["GET", "DELETE"]),
             Route("/jobs/{id}/results", self._results),
+            Route("/openapi.json", lambda request: JSONResponse(description(with_jobs=True))),
         ]
 
     async def _submit(self, request: Request) -> Response:
