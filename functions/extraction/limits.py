@@ -13,6 +13,7 @@ from contextvars import ContextVar
 
 import numpy as np
 
+from functions.extraction.layout import MAX_ELEMENTS
 from functions.model.errors import FetchError
 
 MAX_NESTING = 20_000
@@ -52,6 +53,8 @@ def refuse_runaway(markup: bytes) -> None:
     """Raises `FetchError`, and `RiskyMarkupError` inside `refusing_risks`."""
     if len(markup) ** 2 <= _SAFE_COPIED_BYTES:
         return
+    if _start_tags(markup) > MAX_ELEMENTS and _start_tags(_NO_TAGS.sub(b"", markup)) > MAX_ELEMENTS:
+        raise FetchError("too_large", f"The page has more than {MAX_ELEMENTS:,} elements.")
     codes, starts = _tag_starts(markup)
     copies = _may_be_formatting(codes, starts) * len(starts)
     if len(starts) > MAX_NESTING or copies > _MAX_COPIES or _is_crowded(markup, starts):
@@ -71,6 +74,11 @@ def _is_risky(markup: bytes, tags: int) -> bool:
         else:
             formatting += len(tag) * min(count, 3)  # the parser keeps three that are alike
     return tags > MAX_NESTING or (longest_link + formatting) * tags > _SAFE_COPIED_BYTES
+
+
+def _start_tags(markup: bytes) -> int:
+    """0 where there are too few to be worth counting."""
+    return markup.count(b"<") - markup.count(b"</") if len(markup) > 3 * MAX_ELEMENTS else 0
 
 
 def _tag_starts(markup: bytes) -> tuple[np.ndarray, np.ndarray]:

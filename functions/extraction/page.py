@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cache
 
-from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode, SelectolaxError
 
 from functions.extraction.content.features import About
 from functions.extraction.layout import Layout, lay_out
@@ -99,7 +99,10 @@ def read_fragment(html: str, base: str | None, removed: Removed) -> tuple[list[B
 def _parse(html: str) -> LexborHTMLParser:
     markup = html.encode(errors="replace")
     refuse_runaway(markup)
-    return LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS, scripting=True)
+    try:
+        return LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS, scripting=True)
+    except SelectolaxError as error:  # no HTML is invalid, so an allocation has failed
+        raise MemoryError from error
 
 
 def _root(tree: LexborHTMLParser) -> LexborNode:

@@ -5,21 +5,28 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from functions.model.errors import FetchError
 
 T = TypeVar("T")
 
 _POLL_S = 0.1
+_PATIENCE = 4  # on the clock, a conversion gets this many times its seconds of CPU
 _HINT = "Trying again is unlikely to help."
 
 
 @dataclass(frozen=True, slots=True)
 class Allowance:
     seconds: float
+    """Of CPU, so that a busy machine does not fail a sound page."""
     memory_mb: int
     """How much the process may grow."""
+
+
+class _Usage(NamedTuple):
+    cpu_s: float
+    memory_mb: float
 
 
 @dataclass(slots=True, eq=False)
@@ -28,19 +35,19 @@ class _Watch:
     pid: int
     stop: Callable[[], object]
     started: float = field(default_factory=time.monotonic)
-    least_mb: float = float("inf")
+    first: _Usage | None = None
     error: FetchError | None = None
 
     def overrun(self) -> FetchError | None:
-        spent, seconds, memory_mb = time.monotonic() - self.started, self.allowance.seconds, self.allowance.memory_mb
-        if spent > seconds:
+        waited, seconds, memory_mb = time.monotonic() - self.started, self.allowance.seconds, self.allowance.memory_mb
+        if waited < _POLL_S:  # most pages are done before they are measured
+            return None
+        now = _usage(self.pid)
+        self.first = self.first or now
+        if min(waited, now.cpu_s - self.first.cpu_s) > seconds or waited > _PATIENCE * seconds:
             return FetchError("timeout", f"Converting the page took more than {seconds:.0f} s.", _HINT)
-        if spent > _POLL_S and (used_mb := _resident_mb(self.pid)):  # most pages are done before they are measured
-            self.least_mb = min(self.least_mb, used_mb)
-            if used_mb - self.least_mb > memory_mb:
-                return FetchError(
-                    "too_large", f"Converting the page needs more than {memory_mb:,} MiB of memory.", _HINT
-                )
+        if now.memory_mb - self.first.memory_mb > memory_mb:
+            return FetchError("too_large", f"Converting the page needs more than {memory_mb:,} MiB of memory.", _HINT)
         return None
 
 
@@ -107,10 +114,11 @@ def _interrupt(thread: int) -> None:
     ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(_Stopped))
 
 
-def _resident_mb(pid: int) -> float | None:
+def _usage(pid: int) -> _Usage:
     import psutil
 
     try:
-        return psutil.Process(pid).memory_info().rss / 2**20
-    except psutil.Error:  # it has just ended
-        return None
+        process = psutil.Process(pid)
+        return _Usage(sum(process.cpu_times()[:2]), process.memory_info().rss / 2**20)
+    except psutil.Error:  # it has just ended, or the system does not tell
+        return _Usage(0, 0)

@@ -12,6 +12,7 @@ LEFT_OPEN = "<p>" + "".join(f"<b title={number}>" for number in range(2000)) + "
         pytest.param("<div></span>" * 30_000, id="stray end tags"),
         pytest.param("</div>" * 30_000 + "<div>" * 30_000, id="end tags first"),
         pytest.param("<div><!--</div>-->" * 30_000, id="end tags in comments"),
+        pytest.param("<p>a" * 2_000_001, id="elements"),
         pytest.param(LEFT_OPEN, id="formatting left open"),
         pytest.param("<p " + " ".join(f"a{number}='>'" for number in range(100_000)) + ">", id="attributes"),
     ],
