@@ -55,7 +55,9 @@ class Database:
                 return work(self._connection)
         except (sqlite3.Error, OSError, ValueError) as error:
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-            if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            # A damaged schema shows as a missing name, or as a message that quotes bytes which are not text.
+            bad_schema = isinstance(error, UnicodeDecodeError) or str(error).startswith("no such ")
+            if bad_schema or code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
                 self._disconnect()
                 with suppress(OSError):
                     for suffix in ("-wal", "-shm", ""):
