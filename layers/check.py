@@ -44,6 +44,10 @@ def main(more_tests: list[str]) -> None:
         build()
         _test([*_TESTS, *more_tests])
         print(sam.result(), end="")
+    _lint()
+
+
+def _lint() -> None:
     templates = sorted({path.resolve() for path in _SCRATCH.glob("tests/*/out/*.template.json")})
     if not templates:
         sys.exit("The tests wrote no template.")
@@ -56,7 +60,7 @@ def _test(tests: list[str]) -> None:
     python, client = lambda_python(), _SCRATCH / "runtime"
     uv("pip", "install", "--python", python, "--target", client, "--constraints", locked(), "awslambdaric")
     environment = os.environ | {"LAMBDA_RUNTIME": json.dumps([str(python), str(client)]), "CI": "true"}
-    command = [sys.executable, "-m", "pytest", "-qs", f"--basetemp={_SCRATCH / 'tests'}", *tests]
+    command = [sys.executable, "-m", "pytest", "-qs", "--tb=short", f"--basetemp={_SCRATCH / 'tests'}", *tests]
     if failed := subprocess.run(command, cwd=ROOT, env=environment).returncode:
         sys.exit(failed)
 

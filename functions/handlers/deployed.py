@@ -33,15 +33,14 @@ class DeployedRuntime(Runtime):
 
     def __init__(self, config: Config) -> None:
         super().__init__(config)
-        self._shared: Cache | None = None
+        self.shared = DynamoCache()
         telemetry.start()
         for variable, service in _GRANTED_WITH.items():
             if variable in os.environ:
                 client(service)
 
     def cache(self, request: RequestSettings) -> Cache:
-        self._shared = self._shared or DynamoCache()
-        return self._shared
+        return self.shared
 
     def browser(self) -> Renderer:
         return RenderFunction()

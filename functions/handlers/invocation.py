@@ -94,6 +94,7 @@ def _process() -> tuple[Runtime, Payloads]:
         from functions.handlers.deployed import DeployedRuntime
         from functions.store.s3 import S3Payloads
 
-        return DeployedRuntime(load_config()), S3Payloads()
+        runtime = DeployedRuntime(load_config())
+        return runtime, S3Payloads(runtime.shared)
     folder = os.environ.get("WEB_FETCH_PAYLOAD_DIR")
     return Runtime(load_config()), FolderPayloads(Path(folder) if folder else cache_folder(None) / "payloads")

@@ -40,6 +40,11 @@ class DynamoCache:
         self._table, self._bucket = os.environ["WEB_FETCH_TABLE"], os.environ["WEB_FETCH_BUCKET"]
         self._clock = clock
         self._secret: bytes | None = None
+        self._last_put: tuple[Document, str] | None = None
+
+    def object_of(self, document: Document) -> str | None:
+        """Its key in S3, if it is the very document that was stored last."""
+        return self._last_put[1] if self._last_put and self._last_put[0] is document else None
 
     async def close(self) -> None:
         """The clients belong to the process."""
@@ -64,6 +69,7 @@ class DynamoCache:
     async def put(self, key: str, entry: Entry, document: Document) -> None:
         name, data = _object(key, entry.content_hash), dump_document(document)
         await _call("s3", "put_object", Bucket=self._bucket, Key=name, Body=data)
+        self._last_put = document, name
         row = {"data": {"S": dump_page(entry.page)}, "content_hash": {"S": entry.content_hash}}
         if entry.page.provisional:
             await self._write(key, entry.content_hash, row, REPLACED_SNAPSHOT_SECS)

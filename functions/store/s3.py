@@ -7,8 +7,10 @@ from base64 import b64decode, b64encode
 from contextlib import suppress
 
 from functions.aws.clients import AwsError, call
-from functions.aws.names import PAYLOAD_PREFIX
+from functions.aws.names import CACHE_PREFIX, PAYLOAD_PREFIX
+from functions.model.document import Document
 from functions.model.errors import FetchError
+from functions.store.dynamodb import DynamoCache
 from functions.store.payloads import Payloads, lost, written_by_hand
 
 _INLINE = "inline:"
@@ -18,8 +20,12 @@ _MAX_INLINE_BYTES = 64 * 1024  # a state may hold two
 class S3Payloads(Payloads):
     """While S3 is down, a small payload travels in its own reference, so that most pages are still answered."""
 
-    def __init__(self) -> None:
-        self._bucket = os.environ["WEB_FETCH_BUCKET"]
+    def __init__(self, cache: DynamoCache | None = None) -> None:
+        self._bucket, self._cache = os.environ["WEB_FETCH_BUCKET"], cache
+
+    async def put_document(self, document: Document) -> str:
+        """One that the cache has just stored is not written twice."""
+        return (self._cache and self._cache.object_of(document)) or await super().put_document(document)
 
     async def put(self, data: bytes) -> str:
         try:
@@ -43,7 +49,7 @@ class S3Payloads(Payloads):
             return zlib.decompress(b64decode(ref.removeprefix(_INLINE)))
         if (data := written_by_hand(ref)) is not None:
             return data
-        if not _is_object(ref):
+        if not (_is_object(ref) or ref.startswith(CACHE_PREFIX)):
             raise lost()
         return await self.get_start(ref, None)
 

@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+from functools import cache
 from pathlib import Path
 
 import psutil
@@ -19,9 +20,16 @@ _NEWEST = {"GLIBC": (2, 34), "GLIBCXX": (3, 4, 29), "CXXABI": (1, 3, 13)}
 _IMPORT = "import sys, time; start = time.process_time(); __import__(sys.argv[1]); print(time.process_time() - start)"
 
 
-def folders(function):
-    task, packages = function.environment["PYTHONPATH"].split(":")[:2]
-    return Path(task), Path(packages).parent
+@cache
+def binaries_in(folder):
+    return [*filter(is_elf, folder.rglob("*"))]
+
+
+@cache
+def versions_named_by(binary):
+    """readelf shows none for a stripped file."""
+    found = set(re.findall(rb"\0(GLIBC|GLIBCXX|CXXABI)_([\d.]+)(?=\0)", binary.read_bytes()))
+    return [(family.decode(), tuple(map(int, version.split(b".")))) for family, version in found]
 
 
 def is_elf(path):
@@ -40,8 +48,9 @@ def rendered(aws, origin):
 
 
 def test_each_function_fits_in_250_mib_and_five_layers(aws):
-    sizes = {name: sum(map(size_of, folders(function))) / 2**20 for name, function in aws.functions.items()}
-    print("\nMiB:", {name: round(size) for name, size in sizes.items()})
+    size = cache(size_of)
+    sizes = {name: sum(map(size, folders)) / 2**20 for name, folders in aws.bundles.items()}
+    print("\nMiB:", {name: round(mib) for name, mib in sizes.items()})
     assert max(sizes.values()) < 250
     assert all(len(each["Properties"]["Layers"]) <= 5 for each in aws.resources("Lambda::Function").values())
 
@@ -49,15 +58,14 @@ def test_each_function_fits_in_250_mib_and_five_layers(aws):
 def test_every_shared_library_is_in_the_bundle_or_in_amazon_linux(aws, rendered):
     (chromium,) = {Path(child.exe()) for child in rendered.children(recursive=True) if "chromium" in child.name()}
     assert chromium.is_relative_to(rendered.environ()["TMPDIR"])
-    for name, function in aws.functions.items():
-        binaries = [*filter(is_elf, folders(function)[1].rglob("*")), *([chromium] if name == "renderer" else [])]
+    for name, folders in aws.bundles.items():
+        binaries = [each for folder in folders for each in binaries_in(folder)] + [chromium] * (name == "renderer")
         command = ["readelf", "--wide", "--dynamic", *binaries]
         report = subprocess.run(command, capture_output=True, text=True, check=True).stdout
         needed = set(re.findall(r"\(NEEDED\).*\[(.+)\]", report)) - {path.name for path in binaries}
         assert [library for library in needed if not _IN_THE_IMAGE.fullmatch(library)] == [], name
-        for path in binaries:  # readelf shows no versions for a stripped file
-            for family, version in set(re.findall(rb"\0(GLIBC|GLIBCXX|CXXABI)_([\d.]+)(?=\0)", path.read_bytes())):
-                assert tuple(map(int, version.split(b"."))) <= _NEWEST[family.decode()], (path, family)
+        named = [(path.name, *each) for path in binaries for each in versions_named_by(path)]
+        assert [(file, family, version) for file, family, version in named if version > _NEWEST[family]] == []
 
 
 def test_pages_with_credentials_leave_no_process_behind(aws, origin, rendered):
@@ -94,7 +102,7 @@ def test_each_handler_starts_from_its_bundle(aws):
 
     def seconds(function, environment):
         command = [*function.python, "-c", _IMPORT, environment["_HANDLER"].rpartition(".")[0]]
-        return min(float(subprocess.check_output(command, env=environment, cwd="/")) for _ in range(2))
+        return float(subprocess.check_output(command, env=environment, cwd="/"))
 
     for name, function in aws.functions.items():
         idle = {key: value for key, value in function.environment.items() if key != "WEB_FETCH_BUCKET"}

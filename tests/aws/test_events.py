@@ -28,10 +28,11 @@ def test_the_api_function_maps_and_crawls(aws, event, origin):
     origin.serve("/robots.txt", Reply(f"Sitemap: {origin.url}/sitemap.xml", content_type="text/plain"))
     listed = f"<urlset><url><loc>{origin.serve('/a', article('Listed.'))}</loc></url></urlset>"
     origin.serve("/sitemap.xml", Reply(listed, content_type="application/xml"))
+    origin.serve("/", article('<a href="/a">More</a>'))
     for name in ("map", "crawl"):
         answer = aws.functions["api"](event(f"api-{name}"))
         assert answer["statusCode"] == 200 and f'"{origin.url}/a"' in answer["body"]
-    assert "opens at dawn" in answer["body"]
+    assert "Listed." in answer["body"]
 
 
 def test_the_fetch_and_extract_functions(aws, event):

@@ -94,12 +94,17 @@ async def test_every_function_has_the_same_secret():
     assert await DynamoCache().secret() == await DynamoCache().secret()
 
 
-async def test_a_reference_reaches_payloads_alone(deployment, cache):
-    await put(cache, "key", "hash")
-    payloads, cached = S3Payloads(), deployment.objects("cache/")[0]
-    await payloads.delete(cached)
+async def test_a_cached_document_is_its_own_payload_which_is_never_deleted(cache):
+    payloads, document = S3Payloads(cache), await put(cache, "key", "hash")
+    await payloads.delete(ref := await payloads.put_document(document))
+    assert ref.startswith("cache/") and await payloads.get_document(ref) == document
+    assert (await payloads.put_document(replace(document))).startswith("payloads/")
+
+
+async def test_a_reference_reaches_no_other_object(deployment):
+    payloads = S3Payloads()
+    deployment.client("s3").put_object(Bucket=deployment.bucket, Key="other", Body=b"text")
     await payloads.delete(deleted := await payloads.put(b"body"))
-    for ref in (cached, deleted):
+    for ref in ("other", deleted):
         with pytest.raises(FetchError, match="is gone"):
             await payloads.get(ref)
-    assert cached in deployment.objects("cache/")

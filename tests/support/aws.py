@@ -65,6 +65,8 @@ class Deployment:
         self.template = json.loads(template.read_text(encoding="utf-8"))
         self.functions = {}
         """By the name of the handler's module: `api`, `fetch`, `render`, `renderer`, `extract`..."""
+        self.bundles = {}
+        """The folders of each function's code and layers."""
         self.url = self.bucket = self.table = None
         self._daemon, self._by_name, self._roles = daemon, {}, {}
         self.client = cache(self._client)
@@ -149,9 +151,14 @@ class Deployment:
             each for each in resources.values() if each.get("Properties", {}).get("Handler") == found["Handler"]
         )
         opt, task = folder / name / "opt", Path(declared["Metadata"]["aws:asset:path"]) if runtime else ROOT
-        for layer in declared["Properties"]["Layers"]:
-            source = resources[layer["Ref"]]["Metadata"]["aws:asset:path"]
-            shutil.copytree(source, opt, copy_function=os.symlink, dirs_exist_ok=True)
+        layers = [
+            Path(resources[each["Ref"]]["Metadata"]["aws:asset:path"]) for each in declared["Properties"]["Layers"]
+        ]
+        opt.mkdir(parents=True)
+        for entry in [entry for layer in layers for entry in layer.iterdir() if entry.name != "python"]:
+            (opt / entry.name).symlink_to(entry)
+        path = [task, *[layer / "python" for layer in layers], *(runtime[1:] if runtime else [])]
+        self.bundles[name] = [task, *layers]
         environment = {
             key: value.replace("/opt/", f"{opt}/") for key, value in found["Environment"]["Variables"].items()
         }
@@ -166,7 +173,7 @@ class Deployment:
             "LAMBDA_TASK_ROOT": str(task),
             "LD_LIBRARY_PATH": str(opt / "lib"),
             "PATH": "" if runtime else os.environ["PATH"],
-            "PYTHONPATH": os.pathsep.join(map(str, [task, opt / "python", *(runtime[1:] if runtime else [])])),
+            "PYTHONPATH": os.pathsep.join(map(str, path)),
             "PYTHONDONTWRITEBYTECODE": "1",
         }
         python = [runtime[0], "-S"] if runtime else [sys.executable]
