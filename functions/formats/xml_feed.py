@@ -1,6 +1,7 @@
 """RSS 0.9 to 2.0 and Atom."""
 
 import re
+from contextlib import suppress
 from html import escape, unescape
 from html.entities import html5
 from typing import Any
@@ -95,7 +96,8 @@ def _html(element: Element, is_title: bool = False) -> str:
         return ""
     if len(element):  # XHTML, or HTML that its author forgot to escape
         for inner in element.iterdescendants("{*}*"):
-            inner.tag = re.split("[}:]", inner.tag)[-1]
+            with suppress(ValueError):  # what a broken feed has after the prefix may be no name
+                inner.tag = re.split("[}:]", inner.tag)[-1]
         children = [etree.tostring(child, method="html", encoding="unicode") for child in element]
         return escape(element.text or "") + "".join(children)
     text = _text(element)

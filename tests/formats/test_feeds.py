@@ -80,3 +80,8 @@ def test_full_text_that_a_summary_stands_for_is_reported():
 def test_a_reference_to_no_character_is_replaced():
     feed = "<rss><item><title>A&#xD800;&#60;&#233;&#99999999999;</title></item></rss>"
     assert convert(feed, content_type="application/rss+xml").text == "A\ufffd<é\ufffd"
+
+
+def test_a_tag_with_half_a_name_does_not_lose_its_item():
+    feed = "<rss><item><title>Kiln <a:>fired</a:></title></item></rss>"
+    assert "fired" in convert(feed, content_type="application/rss+xml").text
