@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Generic, TypeVar
 
@@ -58,10 +58,12 @@ class Chain:
         if not rules.providers:
             raise FetchError("llm_failed", "No model is configured.", "Add an [[extraction.llm.providers]] table.")
         hint = f"Try again, or raise {question.setting}."
-        if not self._endpoints.done() and not (await asyncio.wait([self._endpoints], timeout=question.left_s))[0]:
-            raise FetchError("timeout", "The time for a model ran out while its client was loading.", hint, True)
+        # Loading is start-up, not the model's time. Charged for it, a one-off command might never ask a model.
+        left_s = question.left_s
+        endpoints = await asyncio.shield(self._endpoints)
+        question = replace(question, deadline=time.monotonic() + left_s)
         healths = await asyncio.gather(*[store.health(circuit.health_key(provider)) for provider in rules.providers])
-        turns = list(zip(rules.providers, self._endpoints.result(), healths, strict=True))
+        turns = list(zip(rules.providers, endpoints, healths, strict=True))
         turns.sort(key=lambda turn: circuit.is_demoted(turn[2], rules, circuit.now_ms()))
         reasons = []
         for position, (provider, endpoint, health) in enumerate(turns, 1):

@@ -183,6 +183,11 @@ def test_structure(html, markdown):
     ),
     ruby=("<p><ruby>港<rp>(</rp><rt>みなと</rt><rp>)</rp></ruby>です。</p>", "港(みなと)です。"),
     spaced_by_css=("<p><span>Draught</span><span>2 m</span></p>", "Draught 2 m"),
+    quotation=("<p>She said <q>cast off</q> twice.</p>", "She said “cast off” twice."),
+    masked_address=(
+        '<p>Ask <a href="/cdn-cgi/l/email-protection" data-cfemail="016041632f7562">[email&#160;protected]</a>.</p>',
+        "Ask a@b.tc.",
+    ),
     drop_cap=("<p><span>T</span><span>HE END</span></p>", "THE END"),
     literal_markup=("<p># a_b *c* &lt;i&gt; [d](e) 2 * 3</p>", "\\# a_b \\*c\\* \\<i> \\[d](e) 2 * 3"),
     unsafe_links=('<p><a href=" java\tscript:x()">Print</a> or <a href="data:,x">save</a>.</p>', "Print or save."),

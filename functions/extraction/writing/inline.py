@@ -25,6 +25,7 @@ from functions.safety.unicode import clean
 
 _ATOMS = frozenset({"br", "img", "input", "math", "rt", "svg"})
 _LINE_BREAK = -1
+_MASKED_ADDRESS = "[email\xa0protected]"
 _ATTACHED = CODE | SUPERSCRIPT | SUBSCRIPT
 _RAISED = str.maketrans("0123456789+-−=", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼")
 _LOWERED = str.maketrans("0123456789+-−=", "₀₁₂₃₄₅₆₇₈₉₊₋₋₌")
@@ -89,8 +90,15 @@ class InlineWriter:
         layout = self.layout
         held: list[str] = []
         held_style = last_owner = 0
-        for text, owner in zip(layout.pieces[start:end], layout.owners[start:end], strict=True):
+        for piece in range(start, end):
+            text, owner = layout.pieces[piece], layout.owners[piece]
             style, atom = layout.styles[owner] & ~ignore, layout.tags[owner] in _ATOMS
+            if layout.tags[owner] == "q":  # the browser draws its quotation marks
+                text = (
+                    "“" * (piece == layout.first_pieces[owner]) + text + "”" * (piece + 1 == layout.end_pieces[owner])
+                )
+            elif text == _MASKED_ADDRESS:
+                text = _unmasked(layout.attribute(owner, "data-cfemail")) or text
             if held and text and not style & _ATTACHED and _set_apart(layout, last_owner, owner, held[-1], text):
                 text = " " + text
             if held and (atom or style != held_style):
@@ -143,7 +151,8 @@ class InlineWriter:
     def _url(self, anchor: int) -> str | None:
         if anchor not in self._urls:
             layout = self.layout
-            url = self._urls[anchor] = absolute_url(layout.attribute(anchor, "href"), self.base)
+            target = layout.attribute(anchor, "href")
+            url = self._urls[anchor] = None if "/cdn-cgi/l/email-" in target else absolute_url(target, self.base)
             if url and url.startswith("http") and not (url in self.links and self.links[url].anchor):
                 first = layout.first_pieces[anchor]
                 text = "".join(layout.pieces[first : min(layout.end_pieces[anchor], first + 50)])
@@ -164,6 +173,15 @@ def _set_apart(layout: Layout, before: int, after: int, left: str, right: str) -
     if first.isupper() or first in "$€£":
         return len(left) > 1 and (last.islower() or last.isdigit() or last in ":.!?)%")
     return first.isdigit() and len(left) > 2 and last.islower()
+
+
+def _unmasked(masked: str) -> str | None:
+    """Cloudflare's script shows an e-mail address by XORing these bytes with the first."""
+    if not re.fullmatch(r"(?:[0-9a-f]{2}){4,200}", masked):
+        return None
+    key, *rest = bytes.fromhex(masked)
+    address = bytes(byte ^ key for byte in rest).decode("latin-1")
+    return address if re.fullmatch(r"[\w.+-]+@[\w.-]+", address, re.ASCII) else None
 
 
 def _script(text: str, raised: bool) -> str:
