@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from Stemmer import Stemmer  # type: ignore[import-not-found]
+from Stemmer import Stemmer
 
 from functions.views.tokens import CJK
 
