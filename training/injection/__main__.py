@@ -32,7 +32,7 @@ def read_drafts(corpus: Path) -> tuple[list[Draft], dict[str, list[Draft]]]:
 
 
 def read_documentation(folder: Path) -> Iterator[Draft]:
-    for path in sorted(folder.rglob("*.html")):
+    for path in sorted(path for path in folder.rglob("*.html") if not path.is_symlink()):
         with suppress(FetchError, OSError):
             yield read(Source(path.read_bytes(), f"https://example.com/{path.name}", "text/html"), Options())
 
