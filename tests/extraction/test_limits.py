@@ -41,3 +41,15 @@ def test_a_page_too_long_to_judge_whole_keeps_its_middle_and_loses_its_chrome(mo
     footer = "<footer><a href=/terms>Terms</a> <a href=/privacy>Privacy</a></footer>"
     html = "<nav><a href=/>Home</a></nav><article><p>" + "<p>".join(entries) + "</article>" + footer
     assert convert(html, content_type="text/html").text.split("\n\n") == entries
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        pytest.param("<style>p" + " ~" * 200_000 + "{display:none}</style>", id="a run of combinators"),
+        pytest.param("<table><tr><th>A<th>B<tr><td>1<td>" + "x<ul>" * 9000, id="a deep cell"),
+        pytest.param("<math><template shadowrootmode=open></template></math>", id="a shadow root in maths"),
+    ],
+)
+def test_odd_markup_is_read_to_its_end(html):
+    assert "The last words." in convert(html + "The last words.", content_type="text/html", whole_page=True).text

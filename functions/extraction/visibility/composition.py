@@ -70,10 +70,11 @@ def _fallback(placeholder: LexborNode) -> list[LexborNode]:
 def _attach_shadow(template: LexborNode, number: int) -> None:
     del template.attrs["shadowrootmode"]
     host = template.parent
-    if host is None or _HOST_MARK in host.attrs:
+    fragments = template.template_fragments()  # inside SVG or MathML it is no template, and has none
+    if host is None or _HOST_MARK in host.attrs or not fragments:
         return
     host.attrs[_HOST_MARK] = str(number)
-    shadow = template.template_fragments()[0]
+    shadow = fragments[0]
     assigned: dict[str, list[LexborNode]] = {}
     for child in list(host.iter(include_text=True)):
         if child.mem_id != template.mem_id and not child.is_comment_node:

@@ -66,7 +66,8 @@ def _selector_pattern() -> re.Pattern[str]:
     word = r"[-\w]++(?![\\\x80-\U0010ffff])"
     return re.compile(
         rf"\s*+((?:(({name})|[\s>+~]++(?![,{{])(?:{word})?)"
-        rf"|(:(?::|before|after|hover|focus|active|visited|host))|:?[-\w]++|{brackets}|\\[^{{]|[^,{{])*)(?:,|(\{{))",
+        rf"|(:(?::|before|after|hover|focus|active|visited|host))"
+        rf"|:?[-\w]++|[\s>+~]++|{brackets}|\\[^{{]|[^,{{])*)(?:,|(\{{))",
         re.ASCII,
     )
 

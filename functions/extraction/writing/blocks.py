@@ -26,6 +26,7 @@ class BlockWriter:
         self.layout: Layout = structure.layout
         self.structure, self.inline = structure, inline
         self._numbers: dict[int, int] = {}
+        self._in_cell: dict[int, bool] = {}  # it keeps a deep cell linear
 
     def write(self, runs: Sequence[int]) -> list[Block]:
         layout = self.layout
@@ -137,10 +138,13 @@ class BlockWriter:
             number += step
 
     def _is_outside_cells(self, run: int, table: int) -> bool:
-        element = self.layout.holders[run]
-        while element > table and self.layout.tags[element] not in ("td", "th"):
+        element, passed = self.layout.holders[run], []
+        while element > table and element not in self._in_cell and self.layout.tags[element] not in ("td", "th"):
+            passed.append(element)
             element = self.layout.parents[element]
-        return element <= table
+        in_cell = element > table and self._in_cell.get(element, True)
+        self._in_cell.update(dict.fromkeys(passed, in_cell))
+        return not in_cell
 
     def _table(self, element: int) -> Block | None:
         grid = grid_of(self.layout, element, self._cell)
