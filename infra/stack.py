@@ -39,4 +39,4 @@ def synthesize(settings: Settings) -> Path:
     stack = WebFetch(app, settings)
     Validations.of(app).add_plugins(AwsSolutionsChecks(app))
     app.synth()
-    return settings.out / stack.template_file
+    return Path(settings.out, stack.template_file)
