@@ -38,6 +38,9 @@ def read_xml_feed(text: str, url: str | None) -> Draft:
     if faults := parser.error_log.filter_from_fatals():
         draft.warnings.append(f"The feed is not well-formed at line {faults[0].line}, so parts of it may be missing.")
     channel = next(root.iterchildren("{*}channel"), root)
+    for item in reversed(items):  # a tag left open puts the later items inside an earlier one, to be read twice
+        if (parent := item.getparent()) not in (None, root, channel):
+            parent.remove(item)
     base = _base(root, url)
     lang = channel.findtext("{*}language") or root.get(_XML + "lang", "")
     return write_feed(draft, _entry(channel, base), (_entry(item, _base(item, base)) for item in items), lang)

@@ -48,6 +48,7 @@ def test_a_page_too_long_to_judge_whole_keeps_its_middle_and_loses_its_chrome(mo
     [
         pytest.param("<style>p" + " ~" * 200_000 + "{display:none}</style>", id="a run of combinators"),
         pytest.param("<table><tr><th>A<th>B<tr><td>1<td>" + "x<ul>" * 9000, id="a deep cell"),
+        pytest.param("<svg>" + "<noscript>x" * 9000 + "<p>", id="nested noscripts"),
         pytest.param("<math><template shadowrootmode=open></template></math>", id="a shadow root in maths"),
     ],
 )

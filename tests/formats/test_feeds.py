@@ -85,3 +85,8 @@ def test_a_reference_to_no_character_is_replaced():
 def test_a_tag_with_half_a_name_does_not_lose_its_item():
     feed = "<rss><item><title>Kiln <a:>fired</a:></title></item></rss>"
     assert "fired" in convert(feed, content_type="application/rss+xml").text
+
+
+def test_items_inside_a_tag_left_open_are_read_once():
+    feed = "<rss><channel>" + "".join(f"<item><title>Item {number}." for number in range(3))
+    assert convert(feed, content_type="application/rss+xml").text.split("\n\n") == ["Item 0.", "Item 1.", "Item 2."]

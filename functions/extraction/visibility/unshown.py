@@ -47,7 +47,11 @@ def readings(node: LexborNode) -> list[str]:
 def settle_noscripts(tree: LexborHTMLParser, hidden: Container[int], *, may_unwrap: bool) -> tuple[list[str], bool]:
     """Remove each `<noscript>`, or unwrap it if it is the page. Returns the removed text, and whether one was kept."""
     texts, contents = [], []
+    nested: set[int] = set()  # they go with the outermost
     for noscript in tree.tags("noscript"):
+        if noscript.mem_id in nested:
+            continue
+        nested.update(inner.mem_id for inner in noscript.css("noscript"))
         markup = noscript.inner_html or ""
         placeholder = _lazy_placeholder(noscript) if "<img" in markup else None
         if placeholder is None and not _TAG.sub("", markup).strip() and "<!--" not in markup:
