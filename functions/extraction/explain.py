@@ -31,7 +31,8 @@ def explain(html: str, source: Source) -> list[Verdict]:
 
 def _place(layout: Layout, run: int) -> str:
     """The last few elements around a run, as in a CSS selector."""
-    steps, element = [], layout.holders[run]
+    steps: list[str] = []
+    element = layout.holders[run]
     while element and len(steps) < 3:
         names = [f"#{name}" for name in layout.attribute(element, "id").split()]
         names += [f".{name}" for name in layout.attribute(element, "class").split()]
