@@ -75,12 +75,14 @@ def convert(
 
     started, trace_id, shown = time.perf_counter(), new_trace_id(), redact(url or "")
     try:
-        request, base = parse_settings(fields), base_url(url) if url else None
+        request, base = parse_settings(fields), _web_address(url)
         if request.schema:
             message = "`schema` needs a model, and content that is converted in place is sent to none."
             raise FetchError("invalid_request", message, "Fetch the page by its URL, or use `structured`.")
         document = to_document(Source(content, base, content_type), request.options)
         outcome = Outcome(request_url=shown, trace_id=trace_id, resolved_url=base, final_url=base, document=document)
+        if url and not base:
+            outcome.diagnostics.warnings.append("The URL is no http(s) address, so relative links were not resolved.")
         if request.extraction_mode == "llm":
             outcome.diagnostics.fallbacks.append("llm_to_heuristic")
             outcome.diagnostics.warnings.append("Converting uses no network, so this is the local extractor's result.")
@@ -90,6 +92,14 @@ def convert(
     timings = result.diagnostics.timings_ms
     timings.parse_transform = timings.server_total = round((time.perf_counter() - started) * 1000)
     return result
+
+
+def _web_address(url: str | None) -> str | None:
+    """Content at hand may come from anywhere, such as a `file:` URL, and is worth having without its links."""
+    try:
+        return base_url(url) if url else None
+    except FetchError:
+        return None
 
 
 def _request(item: Item, fields: Mapping[str, Any]) -> Mapping[str, Any]:

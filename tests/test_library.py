@@ -73,3 +73,9 @@ def test_a_thread_can_fetch_after_the_main_one_has_ended(origin):
     url = origin.serve("/a", article())
     work = f"lambda: threading.main_thread().join() or print(functions.fetch({url!r}, config=config).status)"
     assert run(f"import threading; threading.Thread(target={work}).start()") == "ok"
+
+
+def test_content_from_somewhere_other_than_the_web_still_converts():
+    result = convert('<p>The tide turns at <a href="noon">noon</a>.</p>', url="file:///saved/page.html")
+    assert result.markdown == "The tide turns at noon."
+    assert "relative links" in result.diagnostics.warnings[0]
