@@ -95,7 +95,7 @@ def convert(
 
 
 def _web_address(url: str | None) -> str | None:
-    """Content at hand may come from anywhere, such as a `file:` URL, and is worth having without its links."""
+    """Content at hand may come from anywhere, and is worth having without its links."""
     try:
         return base_url(url) if url else None
     except FetchError:

@@ -76,6 +76,6 @@ def test_a_thread_can_fetch_after_the_main_one_has_ended(origin):
 
 
 def test_content_from_somewhere_other_than_the_web_still_converts():
-    result = convert('<p>The tide turns at <a href="noon">noon</a>.</p>', url="file:///saved/page.html")
+    result = convert('<p>The tide turns at <a href="noon">noon</a>.</p>', url="saved::page")
     assert result.markdown == "The tide turns at noon."
     assert "relative links" in result.diagnostics.warnings[0]
