@@ -4,7 +4,9 @@ import random
 
 import pytest
 
-from tests.fuzz.targets import TARGETS
+from functions import convert
+from tests.fuzz.targets import TARGETS, URL
+from tests.support.gfm import live_markup
 
 
 def mutated(target, rng):
@@ -21,3 +23,10 @@ def test_mangled_input_is_handled(name):
     target, rng = TARGETS[name], random.Random(name)
     for _ in range(100):
         target.check(mutated(target, rng))
+
+
+@pytest.mark.parametrize("url", [URL, None])
+@pytest.mark.parametrize("markdown", ["`a\n<script b`", "> `a\n> <script b`", "[a](\n<script>x)"])
+def test_a_tag_at_the_start_of_a_line_inside_a_span_stays_text(markdown, url):
+    written = convert(markdown, url=url, content_type="text/markdown").markdown
+    assert "script" in written and not [found for found in live_markup(written) if "<" in found]

@@ -110,6 +110,8 @@ class _Builder:
                 self._escape_tags(start, end)
         elif kind == "Code":
             self.texts.append(value)
+            # A tag at the start of a line would end the paragraph, and with it the span.
+            self.unsafe |= MASK in value and b"\n" in self.data[start:end]
         elif kind in ("SoftBreak", "HardBreak"):
             self.texts.append(" " if kind == "SoftBreak" else "\n")
         elif kind == "FootnoteReference":
@@ -157,7 +159,8 @@ class _Builder:
             self.links.append(Link(url, "".join(self.texts[first_text:]).replace(MASK, "<")))
         if detail["title"]:
             self.removed.texts.append(detail["title"])
-        if style != "Autolink" and (style != "Inline" or detail["title"] or url not in (written, written + "/")):
+        as_it_stands = style == "Inline" and not detail["title"] and "<" not in written
+        if style != "Autolink" and not (as_it_stands and url in (written, written + "/")):
             self.edits.append((self.position, end, link("", url or "about:blank")[1:]))
         return end
 
