@@ -1,0 +1,22 @@
+"""Named passes that overrule the scores, so that what is kept is whole. Each yields runs to keep or to drop."""
+
+from functions.extraction.content.repairs import companions, gaps, strays, structures
+
+REPAIRS = (
+    strays.afterthought,
+    companions.headline,
+    gaps.thin_page,
+    gaps.sibling_paragraph,
+    gaps.sibling_section,
+    structures.embedded_structure,
+    gaps.inside_content,
+    structures.whole_structure,
+    structures.headed_table,
+    companions.lead_in,
+    companions.accordion_label,
+    companions.cited_note,
+    companions.post_author,
+    companions.product_price,
+    strays.consent_banner,
+    companions.illustration,
+)

@@ -1,0 +1,127 @@
+"""Repairs that keep what belongs with kept text: its heading, label, note, author, price or picture."""
+
+import re
+from functools import lru_cache
+
+from functions.extraction.content.choice import Choice
+from functions.extraction.content.repairs.doubt import (
+    Verdicts,
+    in_doubt,
+    is_control,
+)
+from functions.extraction.layout import HEADINGS, LINK_SHIFT
+from functions.extraction.writing.inline import is_note_reference
+
+_AUTHOR = re.compile(r"author|user-?name|(?<![a-z])(?:user|creator|poster|nick(?:name)?|member-?name)(?![a-z])")
+_PRICE = re.compile(r"[$€£¥₹₽￥]\s?\d|\d\s?(?:[$€£₽元円]|zł|kr\b|CHF|USD|EUR|GBP)|(?:CHF|USD|EUR|GBP|Rs\.?)\s?\d")
+_LEAD_INS = frozenset({*HEADINGS, "summary", "dt", "caption"})
+_MOST_NOTES = 20
+
+
+def headline(choice: Choice) -> Verdicts:
+    layout, title = choice.structure.layout, choice.title
+    if title is not None and layout.tags[layout.holders[title]] == "h1" and choice.link_shares[title] < 0.5:
+        before, after = choice.kept_size(range(title)), choice.kept_size(range(title, len(choice.kept)))
+        if before < after / 4:
+            yield title, True
+
+
+def lead_in(choice: Choice) -> Verdicts:
+    """The heading, term or tab label right above kept text."""
+    layout = choice.structure.layout
+    for run in choice.runs():
+        above = run - 1
+        while above >= 0 and not choice.kept[above] and run - above <= 3:
+            if layout.texts[above]:
+                if layout.tags[layout.holders[above]] not in _LEAD_INS or choice.in_furniture(above):
+                    break
+                if in_doubt(choice, above, 0.08) or layout.tags[layout.holders[above]] not in HEADINGS:
+                    yield above, True
+            above -= 1
+
+
+def accordion_label(choice: Choice) -> Verdicts:
+    """The button that opens kept text, where it is a heading or a question."""
+    layout = choice.structure.layout
+    for run in choice.runs():
+        if run and not choice.kept[run - 1] and (text := layout.texts[run - 1]) and is_control(choice, run - 1):
+            is_heading = layout.tags[layout.holders[run - 1]] in _LEAD_INS
+            if (is_heading or text.rstrip(" +")[-1:] in ("?", "？")) and run in choice.branch(run - 1).around:
+                yield run - 1, True
+
+
+def cited_note(choice: Choice) -> Verdicts:
+    """The footnotes that kept text refers to, unless they are a bibliography that would swamp it."""
+    layout = choice.structure.layout
+    cited = {
+        layout.attribute(anchor, "href").partition("#")[2]
+        for run in choice.runs()
+        if choice.link_shares[run]
+        for owner in layout.owners[layout.starts[run] : layout.ends[run]]
+        if (anchor := layout.styles[owner] >> LINK_SHIFT) and is_note_reference(layout, anchor, layout.styles[owner])
+    }
+    notes: set[int] = set()
+    for element, own in enumerate(layout.attributes if 0 < len(cited) <= _MOST_NOTES else ()):
+        if own and (own.get("id") or own.get("name")) in cited:
+            runs = layout.runs_in(layout.parents[element] if layout.tags[element] in ("a", "sup") else element)
+            notes.update(runs if len(runs) <= 4 else ())
+    if sum(choice.sizes[run] for run in notes) < choice.kept_size(range(len(choice.kept))) / 2:
+        yield from ((run, True) for run in notes)
+
+
+def post_author(choice: Choice) -> Verdicts:
+    """In a thread, the name above each kept post."""
+    layout = choice.structure.layout
+    authors: dict[str, list[int]] = {}
+    previous = -1
+    for run in choice.runs():
+        for above in range(max(previous + 1, run - 25), run):
+            if 1 < choice.sizes[above] <= 40 and (name := _author_markup(choice, above, run)):
+                authors.setdefault(name, []).append(above)
+                break
+        previous = run
+    for runs in authors.values():
+        if len({layout.texts[run] for run in runs}) > 1:
+            yield from ((run, True) for run in runs)
+
+
+def _author_markup(choice: Choice, run: int, post: int) -> str | None:
+    layout = choice.structure.layout
+    element = layout.owners[layout.starts[run]]
+    for _ in range(3):
+        if found := _author_word(choice.names(element)):
+            runs = choice.branch(run).around
+            return found if post in runs and choice.title not in runs else None
+        element = layout.parents[element]
+    return None
+
+
+@lru_cache(maxsize=1024)
+def _author_word(names: str) -> str | None:
+    found = _AUTHOR.search(names)
+    return found[0] if found and "avatar" not in names else None
+
+
+def product_price(choice: Choice) -> Verdicts:
+    """The first price below a product's name."""
+    layout, title = choice.structure.layout, choice.title
+    if title is None or not choice.kept[title]:
+        return
+    for run in range(title + 1, min(title + 15, len(choice.kept))):
+        if choice.sizes[run] < 80 and _PRICE.search(layout.texts[run]) and choice.link_shares[run] < 0.5:
+            element = layout.owners[layout.starts[run]]
+            while not choice.in_furniture(run) and element and len(runs := layout.runs_in(element)) <= 8:
+                if "price" in choice.names(element):
+                    yield from ((inner, True) for inner in runs)
+                element = layout.parents[element]
+            return
+
+
+def illustration(choice: Choice) -> Verdicts:
+    """The model reads text only. An image is kept with the text that it stands in."""
+    layout, runs = choice.structure.layout, choice.runs()
+    for run in range(max(0, runs[0] - 2), min(runs[-1] + 4, len(choice.kept))) if runs else ():
+        if not layout.texts[run]:
+            branch = choice.branch(run)
+            if not choice.size(branch.runs) and choice.kept_share(branch.around) > 0.7 and not choice.in_furniture(run):
+                yield run, True

@@ -1,0 +1,46 @@
+"""Repairs that drop what the model let in."""
+
+import re
+
+from functions.extraction.content.choice import Choice
+from functions.extraction.content.repairs.doubt import (
+    Verdicts,
+)
+
+_CONSENT = re.compile(r"cookie|consent|gdpr")
+_APART = 6  # runs
+
+
+def afterthought(choice: Choice) -> Verdicts:
+    """Doubtful text that stands well apart from content that the model is sure of, as comments and teasers do."""
+    stretches: list[list[int]] = []
+    for run in choice.runs():
+        if not stretches or run - stretches[-1][-1] > _APART:
+            stretches.append([])
+        stretches[-1].append(run)
+    if len(stretches) < 2:
+        return
+    sizes = [sum(choice.sizes[run] for run in runs) or 1 for runs in stretches]
+    scores = [
+        sum(choice.sizes[run] * choice.scores[run] for run in runs) / size
+        for runs, size in zip(stretches, sizes, strict=True)
+    ]
+    size, score = max(zip(sizes, scores, strict=True), key=lambda stretch: stretch[0] * stretch[1] ** 9)
+    if size >= 400 and score >= 0.9:
+        yield from ((run, False) for runs, own in zip(stretches, scores, strict=True) if own < 0.7 for run in runs)
+
+
+def consent_banner(choice: Choice) -> Verdicts:
+    layout = choice.structure.layout
+    for run in choice.runs():
+        if "ookie" not in layout.texts[run] and "onsent" not in layout.texts[run]:
+            continue
+        element = layout.holders[run]
+        for _ in range(4):
+            runs = layout.runs_in(element)
+            if len(runs) > 8 or choice.title in runs:
+                break
+            named = layout.tags[element] == "dialog" or _CONSENT.search(choice.names(element))
+            if named and any(layout.tags[inner] == "button" for inner in layout.descendants(element)[:100]):
+                yield from ((inner, False) for inner in runs)
+            element = layout.parents[element]
