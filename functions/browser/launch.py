@@ -24,7 +24,7 @@ _NAMES = (
     r"C:\Program Files\Google\Chrome\Application\chrome.exe",
 )
 # Where its libraries, fonts and scratch space are. The rest of the environment may hold secrets.
-_ENVIRONMENT = ("LD_LIBRARY_PATH", "FONTCONFIG_PATH", "TMPDIR", "SYSTEMROOT")
+_ENVIRONMENT = ("LD_LIBRARY_PATH", "FONTCONFIG_PATH", "TMPDIR", "SYSTEMROOT", "TEMP", "TMP", "LOCALAPPDATA")
 # This list replaces Playwright's, so it repeats what matters of that.
 _FEATURES_OFF = (
     # Requests that the page did not make.
@@ -85,10 +85,13 @@ async def launch(driver: "Playwright", executable: str | None, dead_end: int) ->
     """The browser, and whether it has its sandbox. What it sends outside a page goes to the port `dead_end`."""
     from playwright.async_api import Error
 
+    # Lambda allows no sandbox, and Chromium's Lambda build is meant to run without the zygote that forks its processes.
+    on_lambda = "AWS_LAMBDA_FUNCTION_NAME" in os.environ
+
     async def start(*, sandbox: bool) -> "Browser":
         return await driver.chromium.launch(
             executable_path=executable,
-            args=_FLAGS,
+            args=(*_FLAGS, "--no-zygote") if on_lambda else _FLAGS,
             ignore_default_args=_UNWANTED_DEFAULTS,
             env={name: os.environ[name] for name in _ENVIRONMENT if name in os.environ},
             proxy=through(dead_end),
@@ -97,7 +100,7 @@ async def launch(driver: "Playwright", executable: str | None, dead_end: int) ->
         )
 
     # Chromium has no sandbox for root, nor where the kernel denies user namespaces, as most containers do.
-    if not (hasattr(os, "geteuid") and os.geteuid() == 0):
+    if not (on_lambda or (hasattr(os, "geteuid") and os.geteuid() == 0)):
         with suppress(Error):
             return await start(sandbox=True), True
     try:

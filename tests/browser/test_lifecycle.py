@@ -3,10 +3,11 @@ import json
 import socket
 import subprocess
 import sys
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 import httpx2
+import psutil
 import pytest
 import uvicorn
 from starlette.applications import Starlette
@@ -81,6 +82,18 @@ async def test_it_survives_crashes_and_leaves_no_process(origin, monkeypatch):
         results = await asyncio.gather(*[fetcher.fetch(request | {"user_agent": f"a/{n}"}) for n in range(3)])
         assert all("Back" in result.markdown for result in results)
     assert set(live_children()) <= before
+
+
+async def test_on_lambda_it_renders_without_a_zygote(origin, monkeypatch):
+    require_chromium()
+    monkeypatch.setenv("AWS_LAMBDA_FUNCTION_NAME", "renderer")
+    before = set(live_children())
+    request = {"url": origin.serve("/", app("show('Drawn')")), "render_mode": "browser", "timeout_ms": 60_000}
+    async with Fetcher(configured()) as fetcher:
+        assert "Drawn" in (await fetcher.fetch(request)).markdown
+        for child in set(live_children()) - before:
+            with suppress(psutil.NoSuchProcess):  # the page's own process is ending
+                assert "--type=zygote" not in " ".join(child.cmdline())
 
 
 async def test_a_worker_renders_under_both_host_policies(origin, other_origin):
