@@ -11,7 +11,8 @@ from typing import Any
 from functions.jobs.record import Draft, Part, Record, timestamp
 
 _RECORD = "record"
-_LOST_RACE = {"ConditionalCheckFailed", "TransactionConflict"}
+# A lost race, or a throttled row: botocore retries no cancelled transaction, whatever the reason.
+_PASSING = {"ConditionalCheckFailed", "TransactionConflict", "ThrottlingError"}
 
 
 class Ledger:
@@ -83,7 +84,7 @@ class Ledger:
                 self._client.transact_write_items(TransactItems=[{"Put": row} for row in rows])
                 return record
             except self._client.exceptions.TransactionCanceledException as error:
-                if _LOST_RACE.isdisjoint(reason["Code"] for reason in error.response["CancellationReasons"]):
+                if _PASSING.isdisjoint(reason["Code"] for reason in error.response["CancellationReasons"]):
                     raise
                 sleep(uniform(0, 0.2))
         return None

@@ -56,6 +56,21 @@ async def test_a_commit_starts_over_when_another_lane_got_in_first(jobs, monkeyp
     assert (record.succeeded, record.parts, [lane.done for lane in record.lanes]) == (2, 2, [1, 1])
 
 
+async def test_a_throttled_commit_is_tried_again(jobs, monkeypatch):
+    job_id, write = await jobs.planned(urls=["a"]), jobs.dynamodb.transact_write_items
+
+    def throttled(**_):
+        monkeypatch.setattr(jobs.dynamodb, "transact_write_items", write)
+        answer = {"CancellationReasons": [{"Code": "None"}, {"Code": "ThrottlingError"}]}
+        raise jobs.dynamodb.exceptions.TransactionCanceledException(answer, "TransactWriteItems")
+
+    monkeypatch.setattr(jobs.dynamodb, "transact_write_items", throttled)
+    writer = Writer(jobs.store, job_id, 0, 0)
+    writer.add(0, result())
+    writer.commit()
+    assert jobs.store.ledger.record(job_id).succeeded == 1
+
+
 async def test_when_the_workflow_stops_early_the_rest_are_failed_urls(jobs, origin):
     urls = [origin.serve("/a", article()), *[f"http://me:s3cret@{origin.host}/{number}" for number in range(300)]]
     job_id = await jobs.planned(urls=urls)
