@@ -145,6 +145,7 @@ class _Worker:
             stderr=subprocess.DEVNULL,
             env={**os.environ, **one_thread, "PYTHONPATH": os.pathsep.join(map(str, sys.path))},
             start_new_session=True,  # Ctrl-C is for the parent to handle
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # the same, on Windows
         )
         self.pid = self._process.pid
         self._jobs, self._answers = cast(IO[bytes], self._process.stdin), cast(IO[bytes], self._process.stdout)
