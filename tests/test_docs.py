@@ -87,12 +87,12 @@ def test_commands_parse_and_fetches_succeed(script, site, monkeypatch):
 
 
 def run_web_fetch(arguments, site):
-    """Commands that need a deployment or a pipe, or that fetch nothing, are only parsed."""
+    """Commands that need a deployment, a model or a pipe, or that fetch nothing, are only parsed."""
     if {"--help", "--version"} & set(arguments):
         return
     options = vars(parse(arguments))
     fetches = options["run"].startswith(("functions.cli.fetch:", "functions.cli.site:"))
-    if not fetches or "--stdin" in arguments or "--remote" in arguments:
+    if not fetches or {"--stdin", "--remote", "--schema"} & set(arguments):
         return
     if "--js" in arguments:
         require_chromium()
