@@ -112,11 +112,14 @@ def _refuse_plain_cases(markup: bytes) -> None:
 
 
 def _may_be_formatting(codes: np.ndarray, starts: np.ndarray) -> int:
-    """A quick upper bound, from two letters."""
-    first, second = codes[starts] | 0x20, codes[starts + 1] | 0x20
-    pairs = first.astype(np.uint16) << 8 | np.where(second < ord("a"), np.uint8(0), second)
-    beginnings = [int.from_bytes(name[:2].ljust(2, b"\0")) for name in _FORMATTING.encode().split()]
-    return int(np.isin(pairs, beginnings, kind="table").sum())
+    """A quick upper bound, from the first three letters."""
+    keys, in_name = np.zeros(len(starts), np.uint32), np.ones(len(starts), np.bool_)
+    for place in range(3):
+        letters = codes.take(starts + place) | 0x20
+        in_name &= letters >= ord("a")
+        keys = keys << 8 | letters * in_name
+    beginnings = np.array([int.from_bytes(name[:3].ljust(3, b"\0")) for name in _FORMATTING.encode().split()])
+    return int((keys == beginnings[:, None]).sum())
 
 
 def _names(codes: np.ndarray, starts: np.ndarray) -> np.ndarray:
