@@ -7,7 +7,6 @@ from contextlib import aclosing
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
 from functions.cli.delivery import deliver
 from functions.cli.exits import UsageError
@@ -15,7 +14,7 @@ from functions.cli.outputs import open_output
 from functions.cli.settings import config_of, settings_of
 from functions.model.config import Config
 from functions.model.document import Source
-from functions.model.request import RequestSettings
+from functions.model.request import RequestSettings, wire_fields
 from functions.model.result import FetchResult
 
 
@@ -72,7 +71,7 @@ async def _locally(
 ) -> AsyncGenerator[FetchResult]:
     from functions.workflow.fetcher import Fetcher
 
-    requests = (_fields(settings) | {"url": url} for url in urls)
+    requests = (wire_fields(settings) | {"url": url} for url in urls)
     async with (
         Fetcher(config) as fetcher,
         aclosing(fetcher.fetch_all(requests, options.concurrency, options.per_host)) as results,
@@ -88,7 +87,7 @@ def _explain(options: Namespace, settings: RequestSettings, config: Config) -> i
         raise UsageError("--explain takes one URL or --file, on this machine.")
     if settings.selector or settings.whole_page or settings.extraction_mode == "trafilatura":
         raise UsageError("--explain shows how the built-in extractor chooses the main content, and this skips that.")
-    fields = _fields(settings) | {"url": "".join(options.urls)}
+    fields = wire_fields(settings) | {"url": "".join(options.urls)}
     result, source = _convert_file(options, settings) if options.file else fetch_with_source(fields, config)
     write_report(options.explain, result, source)
     return _deliver_one(result, options, settings)
@@ -106,7 +105,7 @@ def _convert_file(options: Namespace, settings: RequestSettings) -> tuple[FetchR
     if len(content) > settings.max_body_size:
         raise UsageError(f"{name} is larger than {settings.max_body_size} bytes. Raise --max-body-size.")
     source = Source(content, options.base_url, _content_type(name))
-    result = convert(content, url=source.url, content_type=source.content_type, **_fields(settings))
+    result = convert(content, url=source.url, content_type=source.content_type, **wire_fields(settings))
     result.request_url = result.request_url or name
     return result, source
 
@@ -118,10 +117,6 @@ def _deliver_one(result: FetchResult, options: Namespace, settings: RequestSetti
 
     with open_output(options, settings.output_format, False, [options.file] if options.file else []) as output:
         return deliver(only(), output, options, 1)
-
-
-def _fields(settings: RequestSettings) -> dict[str, Any]:
-    return {name: getattr(settings, name) for name in settings.model_fields_set}
 
 
 def _content_type(name: str) -> str | None:
