@@ -28,6 +28,8 @@ def _is_live(config):
 def pytest_configure(config):
     if not _is_live(config):
         sys.addaudithook(offline.audit)
+
+
 # A shell starts background jobs with Ctrl-C ignored, and the commands under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

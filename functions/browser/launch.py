@@ -6,9 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from functions.model.config import expand_home
 from functions.model.errors import FetchError
 from functions.model.extras import install_command, python_command
+from functions.model.paths import expand_home
 
 if TYPE_CHECKING:
     from playwright.async_api import Browser, Playwright, ProxySettings

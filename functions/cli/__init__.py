@@ -1,5 +1,7 @@
 """The `web-fetch` command. Until the arguments are parsed it imports next to nothing, so that `--help` is instant."""
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -10,6 +12,8 @@ from functions.cli.exits import BROKEN_PIPE, FAILED, INTERRUPTED, USAGE, UsageEr
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if arguments is None:
+        _own_the_process()
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             # Programs get UTF-8 whatever the locale; a terminal gets what it can show.
@@ -26,6 +30,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _fail(f"{error.filename or 'Cannot write the output'}: {error.strerror or error}.", FAILED)
     finally:
         _release_stdout()
+
+
+def _own_the_process() -> None:
+    """A short command spends much of its time on upkeep that only a long-lived program needs."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start a pool that we never use
+    gc.set_threshold(100_000)  # imports make many objects and no garbage
+    atexit.register(gc.freeze)  # spares the last collection
 
 
 def _run(arguments: Sequence[str]) -> int:

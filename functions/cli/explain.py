@@ -2,7 +2,6 @@
 
 import asyncio
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from functions.cli.exits import UsageError
@@ -12,6 +11,7 @@ from functions.formats.charset import decode
 from functions.handlers.runtime import Run
 from functions.model.config import Config
 from functions.model.document import Document, Options, Source
+from functions.model.paths import expand_home
 from functions.model.result import FetchResult
 from functions.model.state import State
 from functions.views.explanation import render_explanation
@@ -43,5 +43,5 @@ def write_report(path: str, result: FetchResult, source: Source | None) -> None:
     if "html" not in (result.metadata.content_type or "html"):
         raise UsageError(f"--explain is for HTML pages, and this is {result.metadata.content_type}.")
     html = source.body if isinstance(source.body, str) else decode(source.body, source.content_type)
-    with replacing(Path(path).expanduser()) as report:
+    with replacing(expand_home(path)) as report:
         report.write(render_explanation(result.final_url or result.request_url, explain(html, source)))

@@ -14,6 +14,7 @@ from functions.cli.outputs import open_output
 from functions.cli.settings import config_of, settings_of
 from functions.model.config import Config
 from functions.model.document import Source
+from functions.model.paths import expand_home
 from functions.model.request import RequestSettings, wire_fields
 from functions.model.result import FetchResult
 
@@ -98,7 +99,7 @@ def _convert_file(options: Namespace, settings: RequestSettings) -> tuple[FetchR
 
     name = os.fsencode(options.file).decode(errors="replace")
     try:
-        with Path(options.file).expanduser().open("rb") as file:
+        with expand_home(options.file).open("rb") as file:
             content = file.read(settings.max_body_size + 1)
     except OSError as error:
         raise UsageError(f"Cannot read {name}: {error.strerror}.") from error

@@ -4,7 +4,6 @@ import asyncio
 from argparse import Namespace
 from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator
 from contextlib import ExitStack
-from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any, TypeVar
 
@@ -19,6 +18,7 @@ from functions.cli.remote import remote_fields, remote_of
 from functions.cli.settings import settings_of, site_request_of
 from functions.model.config import Config, load_config
 from functions.model.job import Job, JobResult
+from functions.model.paths import expand_home
 from functions.model.result import FetchResult
 from functions.model.site import CrawlRequest
 from functions.remote import jobs
@@ -63,9 +63,9 @@ def cancel(options: Namespace) -> int:
 
 def results(options: Namespace) -> int:
     """They are stored as they finish, so all are downloaded before any is written, in the list's order."""
-    config, bundle_path = load_config(options.config), Path(options.bundle).expanduser() if options.bundle else None
+    config, bundle_path = load_config(options.config), expand_home(options.bundle) if options.bundle else None
     inputs = getattr(options, "input", [])
-    others = [Path(name).expanduser() for name in (*inputs, options.output, options.failures_output) if name]
+    others = [expand_home(name) for name in (*inputs, options.output, options.failures_output) if name]
     check_distinct(others, bundle_path)
     with ExitStack() as stack:
         spool = stack.enter_context(TemporaryFile())

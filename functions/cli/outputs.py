@@ -13,6 +13,7 @@ from urllib.parse import quote
 from functions.cli.exits import UsageError
 from functions.cli.files import Record, appending, recover, replacing
 from functions.cli.rendering import as_line, as_text
+from functions.model.paths import expand_home
 from functions.model.result import FetchResult
 from functions.net.urls import redact
 
@@ -132,12 +133,12 @@ class _Folder(Output):
 @contextmanager
 def open_output(options: Namespace, output_format: str, several: bool, inputs: Iterable[str] = ()) -> Iterator[Output]:
     """The output that the flags of `add_output_flags` ask for. It refuses to overwrite any of `inputs`."""
-    path = Path(options.output).expanduser() if options.output not in (None, "-") else None
+    path = expand_home(options.output) if options.output not in (None, "-") else None
     mode = _mode(options, path, several)
-    failures = Path(options.failures_output).expanduser() if options.failures_output else None
+    failures = expand_home(options.failures_output) if options.failures_output else None
     if path and mode == "files":
         failures = failures or path / "failures.jsonl"
-    check_distinct([Path(name).expanduser() for name in inputs], path, failures)
+    check_distinct([expand_home(name) for name in inputs], path, failures)
     with ExitStack() as stack:
         try:
             output = _open(stack, options, output_format, mode, several, path, failures)

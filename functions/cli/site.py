@@ -17,6 +17,7 @@ from functions.cli.outputs import Output, beside_bundle, check_distinct, open_ou
 from functions.cli.settings import config_of, site_request_of
 from functions.markdown.inline import escape_label, link
 from functions.model.errors import FetchError
+from functions.model.paths import expand_home
 from functions.model.result import FetchResult
 from functions.model.site import CrawlRequest, CrawlSummary, MapRequest, MapResult
 from functions.safety.wrapper import wrap
@@ -136,4 +137,4 @@ def _skips(summary: CrawlSummary) -> list[str]:
 
 
 def _path(name: str | None) -> Path | None:
-    return Path(name).expanduser() if name and name != "-" else None
+    return expand_home(name) if name and name != "-" else None

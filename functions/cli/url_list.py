@@ -5,17 +5,17 @@ import stat
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from functions.cli.exits import UsageError
 from functions.formats.url_list import parse_list, urls_of
 from functions.model.errors import FetchError
+from functions.model.paths import expand_home
 
 
 def from_file(path: str) -> list[str]:
     try:
         with _as_usage_error():
-            return parse_list(Path(path).expanduser().read_bytes(), path)
+            return parse_list(expand_home(path).read_bytes(), path)
     except OSError as error:
         raise UsageError(f"Cannot read the URL list {path}: {error.strerror}.") from error
 

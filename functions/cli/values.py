@@ -5,7 +5,8 @@ import os
 import re
 from argparse import ArgumentTypeError
 from collections.abc import Mapping
-from pathlib import Path
+
+from functions.model.paths import expand_home
 
 _MILLISECONDS = {"ms": 1, "s": 1000, "m": 60_000, "h": 3_600_000, "d": 86_400_000}
 _BYTES = {"": 1, "b": 1} | {
@@ -49,7 +50,7 @@ def json_file(text: str) -> object:
     try:
         if not text.lstrip().startswith("{"):
             name = content.decode(errors="replace")
-            with Path(text).expanduser().open("rb") as file:
+            with expand_home(text).open("rb") as file:
                 content = file.read(_LONGEST_JSON_BYTES + 1)
         if len(content) > _LONGEST_JSON_BYTES:
             raise ArgumentTypeError(f"{name} is larger than {_LONGEST_JSON_BYTES:,} bytes")

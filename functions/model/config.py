@@ -12,6 +12,7 @@ from pydantic import AfterValidator, Field, ValidationError, model_validator
 from functions.model.document import ExtractionMode
 from functions.model.errors import ConfigError
 from functions.model.hosts import parse_origin, parse_rule
+from functions.model.paths import expand_home
 from functions.model.request import Headers, RequestSettings, Settings, Token
 from functions.model.validation import Model, describe
 
@@ -142,10 +143,6 @@ class Config(Model):
         except ValueError as error:
             raise ConfigError(f"{error}.") from None
         return self.model_copy(update={"network": network.model_copy(update=hosts)})
-
-
-def expand_home(path: str | os.PathLike[str]) -> Path:
-    return Path(os.path.expanduser(path))  # noqa: PTH111 - pathlib's raises for a user with no home, as in containers
 
 
 def default_config_path() -> Path:

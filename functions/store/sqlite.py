@@ -9,9 +9,9 @@ from sqlite3 import Connection, OperationalError
 
 from platformdirs import user_cache_path
 
-from functions.model.config import expand_home
 from functions.model.document import Document
 from functions.model.health import Health
+from functions.model.paths import expand_home
 from functions.model.state import Entry
 from functions.store.cache import REPLACED_SNAPSHOT_SECS, CacheError
 from functions.store.codec import (

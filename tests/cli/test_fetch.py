@@ -161,3 +161,8 @@ def test_doctor_names_what_is_broken(cli):
     assert (cache.status, config.status) == (1, 64)
     assert re.search("^fail +cache", cache.out, re.MULTILINE)
     assert re.search("^fail +config .*colour", config.out)
+
+
+def test_a_file_name_that_starts_with_a_tilde_is_only_a_name(cli):
+    Path("~nosuchuser.html").write_text(article("Saved."))
+    assert "Saved." in cli("--file", "~nosuchuser.html").json["markdown"]
