@@ -1,5 +1,6 @@
 """Reads an HTML page: the passes, in order."""
 
+import warnings
 from dataclasses import dataclass
 from functools import cache
 
@@ -117,7 +118,8 @@ def _base_url(tree: LexborHTMLParser, url: str | None) -> str | None:
 
 def _trafilatura_content(page: VisiblePage) -> Layout | None:
     """trafilatura only chooses: it sees the sanitised page, and its choice goes through our own writer."""
-    import trafilatura
+    with warnings.catch_warnings(action="ignore"):  # its downloader, which we never use, warns of a missing package
+        import trafilatura
 
     chosen = trafilatura.extract(
         page.tree.html,

@@ -37,6 +37,10 @@ def test_a_long_reference_keeps_every_entry():
     assert markdown_of(site(f"<h1>Harbour notes</h1>{entries}")).count("(boat)") == 200
 
 
+def test_an_example_in_a_sidebar_stays():
+    assert "moor(boat)" in within_article('<aside class="sidebar"><p>Example</p><pre>moor(boat)</pre></aside>')
+
+
 def test_a_page_of_links_keeps_them():
     links = "".join(f'<li><a href="/{name}">{name} chart</a></li>' for name in ("North", "South", "East", "West"))
     markdown = markdown_of(site(f"<h1>Harbour notes</h1><ul>{links}</ul>"))

@@ -29,7 +29,9 @@ def embedded_structure(choice: Choice) -> Verdicts:
                 whole = layout.runs_in(frames[0].element) if frames else unit
                 if choice.size(choice.branch(run).runs) - choice.size(whole) < 200 and not is_link_box(choice, whole):
                     unit = whole
-            if unit and not choice.in_furniture(run):
+            # Manuals put examples in boxes that they call sidebars.
+            boxed_example = layout.tags[holder] == "pre" and gap.stop < len(choice.kept) and len(gap) <= 3
+            if unit and (boxed_example or not choice.in_furniture(run)):
                 yield from ((inner, True) for inner in unit)
             run = max(run + 1, unit.stop)
 
